@@ -84,6 +84,7 @@ static bool call(struct state *state, struct word *top) {
 
     message.input = data_slice(tt, state->frame->memory, ranges[0], ranges[-1]);
     struct frame *callee = open_frame(state, message);
+    callee->asked_gas = *top;
     callee->output_offset = ranges[-2];
     callee->output_size = ranges[-3];
     if (!state->evm->metered)

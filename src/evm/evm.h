@@ -121,6 +121,8 @@ bool evm_nonce(struct state *state, u256 key, uint64_t *nonce);
 void evm_assume(struct state *state, term condition);
 /* Every arbitrary value passes through here, so that a replay can put the model's in its place. */
 struct word evm_input(struct evm *evm, struct word arbitrary);
+/* An amount of gas that is not known. No model speaks for it, so a replay that needs it stops. */
+struct word evm_some_gas(struct evm *evm);
 /* In a replay, records that an uninterpreted application of constants has this value. */
 void evm_learn(struct evm *evm, term application, u256 value);
 /* A digest of data whose size is symbolic is arbitrary, but for conditions added to the path: it is

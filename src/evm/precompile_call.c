@@ -15,7 +15,6 @@ enum {
     P256_INPUT_SIZE = 160,
     EXPONENT_BITS = 17,
     KNOWN_KEY = 0xa11ce,
-    FIRST_V = 27,
 };
 
 static const char recovery_name[] = "ecrecover";

@@ -110,6 +110,7 @@ void state_drop_frames(struct state *state) {
 
 void state_end_transaction(struct state *state) {
     state_drop_frames(state);
+    state->gas_is_unknown = false;
     world_end_transaction(&state->world);
     world_clear(&state->committed);
 }

@@ -75,6 +75,7 @@ struct frame {
     struct message message;
     struct word output_offset; /* where the caller wants the output */
     struct word output_size;
+    struct word asked_gas; /* a call's operand */
     bool has_only_stipend; /* too little gas to write storage, even though gas is not metered */
 
     struct code *code;
@@ -144,6 +145,8 @@ struct state {
     struct store blob_hashes;  /* by index */
     /* As in Forge, a block that has no hash there has that of its number in decimal. */
     bool invents_block_hashes;
+    /* A hook has changed what gas is spent, so GAS is not exact for the rest of the transaction. */
+    bool gas_is_unknown;
     struct path *path;
     struct request request;
     unsigned mark;                                 /* the evm's spectator's */

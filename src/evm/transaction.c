@@ -150,20 +150,22 @@ const char *transaction_rejection(struct state *state, const struct transaction 
     return NULL;
 }
 
-static bool recover_authority(const struct authorization *authorization, u256 *authority) {
-    if (u256_clamp64(authorization->y_parity) > 1 ||
-        u256_lt(u256_shr(signature_group_order(), 1), authorization->s))
-        return false;
+u256 authorization_digest(const struct authorization *authorization) {
     g_autoptr(GByteArray) message = g_byte_array_new();
     g_byte_array_append(message, &(uint8_t){AUTHORIZATION_MAGIC}, 1);
     rlp_add_number(message, authorization->chain_id);
     rlp_add_word(message, authorization->address, ADDRESS_BITS / 8);
     rlp_add_number(message, authorization->nonce);
     rlp_close_list(message, 1);
-    struct signature signature = {u256_add(authorization->y_parity, u256_from(27)),
+    return hash_bytes(HASH_KECCAK, message->data, message->len);
+}
+
+bool authorization_signer(const struct authorization *authorization, u256 *authority) {
+    struct signature signature = {u256_add(authorization->y_parity, u256_from(FIRST_V)),
                                   authorization->r, authorization->s};
-    return signature_recover(hash_bytes(HASH_KECCAK, message->data, message->len), &signature,
-                             authority);
+    return u256_clamp64(authorization->y_parity) <= 1 &&
+           u256_le(authorization->s, u256_shr(signature_group_order(), 1)) &&
+           signature_recover(authorization_digest(authorization), &signature, authority);
 }
 
 /* One that is not valid is skipped, and the transaction goes on. */
@@ -173,7 +175,7 @@ static void authorize(struct state *state, const struct authorization *authoriza
     bool on_this_chain = u256_is_zero(authorization->chain_id) ||
                          u256_eq(authorization->chain_id, state->environment[ENV_CHAIN_ID].value);
     u256 authority;
-    if (!on_this_chain || nonce == UINT64_MAX || !recover_authority(authorization, &authority))
+    if (!on_this_chain || nonce == UINT64_MAX || !authorization_signer(authorization, &authority))
         return;
     world_warm_account(world, authority);
     const struct account *account = world_account(world, authority);

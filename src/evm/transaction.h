@@ -26,6 +26,11 @@ struct authorization {
     u256 s;
 };
 
+/* What is signed. */
+u256 authorization_digest(const struct authorization *authorization);
+/* False if the signature is not valid. */
+bool authorization_signer(const struct authorization *authorization, u256 *authority);
+
 struct transaction {
     enum transaction_type type;
     u256 sender;

@@ -83,18 +83,22 @@ static bool gas_left(struct state *state, struct word *top) {
     uint8_t next = frame->code->instructions[frame->pc + 1];
     bool is_passed_on = next == EVM_CALL || next == EVM_STATICCALL || next == EVM_DELEGATECALL;
     evm->read_gas |= !is_passed_on;
-    if (evm->metered) {
+    if (evm->metered && (is_passed_on || !state->gas_is_unknown)) {
         top[1] = word_small(frame->gas);
     } else if (is_passed_on) {
         /* "All the gas there is", which nothing else gets to see. */
         top[1] = word_small(UINT64_MAX);
     } else {
-        term reading = term_fresh(evm->tt, GAS_BITS, "gas");
-        evm->approximated = true;
         /* With none left, no instruction could use the value. */
-        top[1] = evm_input(evm, word_plus(evm->tt, word_from_term(evm->tt, reading), 1));
+        struct word reading = word_plus(evm->tt, evm_some_gas(evm), 1);
+        top[1] = evm->metered ? reading : evm_input(evm, reading);
     }
     return true;
+}
+
+struct word evm_some_gas(struct evm *evm) {
+    evm->approximated = evm->has_inputs = true;
+    return word_from_term(evm->tt, term_fresh(evm->tt, GAS_BITS, "gas"));
 }
 
 /* ---- Other accounts ---- */

@@ -25,6 +25,7 @@ struct item {
     char *file;
     struct sources *sources;
     struct contract *contract;
+    bool is_needed; /* a library that some contract links */
     bool glanced;
     struct glance glances[2];
 };
@@ -32,6 +33,7 @@ struct item {
 struct catalog {
     GPtrArray *items;
     GHashTable *by_id;
+    bool knows_needs;
 };
 
 static void free_item(void *data) {
@@ -44,7 +46,7 @@ static void free_item(void *data) {
 }
 
 struct catalog *catalog_new(void) {
-    struct catalog *catalog = g_new(struct catalog, 1);
+    struct catalog *catalog = g_new0(struct catalog, 1);
     catalog->items = g_ptr_array_new_with_free_func(free_item);
     catalog->by_id = g_hash_table_new(g_str_hash, g_str_equal);
     return catalog;
@@ -240,6 +242,53 @@ const struct contract *catalog_library(struct catalog *catalog, const struct lin
                                        GError **error) {
     g_autofree char *id = g_strconcat(link->path, ":", link->name, NULL);
     return catalog_named(catalog, id, error);
+}
+
+static struct item *linked_item(const struct catalog *catalog, const struct link_reference *link) {
+    g_autofree char *id = g_strconcat(link->path, ":", link->name, NULL);
+    return g_hash_table_lookup(catalog->by_id, id);
+}
+
+/* Creation code holds the runtime code, and comes first. */
+static bool may_have_links(const struct item *item) {
+    struct text text;
+    G_GNUC_UNUSED g_autoptr(GMappedFile) file = map_artifact(item, &text);
+    return skip_past(&text, "\"linkReferences\":") &&
+           !(text.end - text.at > 1 && text.at[1] == '}');
+}
+
+static void find_needs(struct catalog *catalog) {
+    for (unsigned i = 0; i < catalog->items->len; i++) {
+        struct item *item = catalog->items->pdata[i];
+        if (!item->contract && !(may_have_links(item) && load(item, NULL)))
+            continue;
+        const struct bytecode *code = &item->contract->code[CODE_CREATION];
+        for (size_t k = 0; k < code->link_count; k++) {
+            struct item *library = linked_item(catalog, &code->links[k]);
+            if (library)
+                library->is_needed = true;
+        }
+    }
+    catalog->knows_needs = true;
+}
+
+/* Forge sorts by the artifact's path, folder by folder. */
+static char *sorting_key(const struct item *item) {
+    return g_strdelimit(g_strdup(item->file), "/", '\1');
+}
+
+unsigned catalog_library_rank(struct catalog *catalog, const struct link_reference *link) {
+    if (!catalog->knows_needs)
+        find_needs(catalog);
+    const struct item *library = linked_item(catalog, link);
+    g_autofree char *own = library ? sorting_key(library) : NULL;
+    unsigned rank = 0;
+    for (unsigned i = 0; i < catalog->items->len; i++) {
+        const struct item *item = catalog->items->pdata[i];
+        g_autofree char *other = item->is_needed ? sorting_key(item) : NULL;
+        rank += other && g_strcmp0(other, own) < 0;
+    }
+    return rank;
 }
 
 static struct glance glance_at(struct text text, const char *key) {

@@ -20,6 +20,7 @@ const struct contract *catalog_named(struct catalog *catalog, const char *name, 
 GPtrArray *catalog_all_named(struct catalog *catalog, const char *name, GError **error);
 const struct contract *catalog_library(struct catalog *catalog, const struct link_reference *link,
                                        GError **error);
+unsigned catalog_library_rank(struct catalog *catalog, const struct link_reference *link);
 const struct contract *catalog_with_code(struct catalog *catalog, enum code_kind kind,
                                          const uint8_t *code, size_t size);
 const struct abi_entry *catalog_function(struct catalog *catalog, uint32_t selector);

@@ -22,6 +22,7 @@ static const char *const kept_keys[] = {
     "ffi",
     "fs_permissions",
     "allow_internal_expect_revert",
+    "isolate",
     "src",
     "invariant",
     "sender",

@@ -143,6 +143,7 @@ static bool read_settings(struct project_settings *settings, json_object *config
     settings->fork_block = g_strdup(json_object_get_string(json_get(config, "fork_block_number")));
     settings->ffi = json_flag(config, "ffi");
     settings->expects_own_reverts = json_flag(config, "allow_internal_expect_revert");
+    settings->isolates_calls = json_flag(config, "isolate");
     settings->permissions = read_permissions(json_get(config, "fs_permissions"));
     json_object *invariant = json_get(config, "invariant");
     settings->fail_on_revert = json_flag(invariant, "fail_on_revert");
@@ -308,6 +309,10 @@ GPtrArray *project_namesakes(struct project *project, const char *name, GError *
 const struct contract *project_library(struct project *project, const struct link_reference *link,
                                        GError **error) {
     return catalog_library(project->catalog, link, error);
+}
+
+unsigned project_library_rank(struct project *project, const struct link_reference *link) {
+    return catalog_library_rank(project->catalog, link);
 }
 
 const struct contract *project_contract_with_code(struct project *project, enum code_kind kind,

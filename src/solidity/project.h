@@ -26,6 +26,7 @@ struct project_settings {
     char *fork_block; /* or NULL */
     bool ffi;
     bool expects_own_reverts; /* allow_internal_expect_revert */
+    bool isolates_calls;
     char **
         permissions; /* each a path, after + if tests may read there and - if not; ends with NULL */
     bool fail_on_revert; /* of invariant tests, as is the next */
@@ -56,6 +57,9 @@ const struct contract *project_contract(struct project *project, const char *nam
 GPtrArray *project_namesakes(struct project *project, const char *name, GError **error);
 const struct contract *project_library(struct project *project, const struct link_reference *link,
                                        GError **error);
+/* How many of the libraries that any contract needs come before this one in Forge's order. The
+ * first call looks into every artifact. */
+unsigned project_library_rank(struct project *project, const struct link_reference *link);
 /* The contract that has this code (see contract_has_code), or NULL. It may read every artifact. */
 const struct contract *project_contract_with_code(struct project *project, enum code_kind kind,
                                                   const uint8_t *code, size_t size);

@@ -78,6 +78,11 @@ static char *run_with(const struct tool_call *call, const int streams[STREAMS], 
         return NULL;
     }
     g_autofree char *output = read_stream(streams[STDOUT_FILENO]);
+    if (call->end) {
+        *call->end = (struct tool_end){WIFEXITED(status) ? WEXITSTATUS(status) : -1,
+                                       read_stream(streams[STDERR_FILENO])};
+        return g_steal_pointer(&output);
+    }
     g_autofree char *complaint = g_strstrip(read_stream(streams[STDERR_FILENO]));
     if (status == 0 && !(call->failure_mark && has_line_with(complaint, call->failure_mark)))
         return g_steal_pointer(&output);

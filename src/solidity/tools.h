@@ -8,6 +8,11 @@
  * set-up installed. The caller frees it. */
 char *tool_find(const char *name, GError **error);
 
+struct tool_end {
+    int status;      /* -1 after a signal */
+    char *complaint; /* its standard error, which the caller frees */
+};
+
 struct tool_call {
     const char *const *arguments; /* the program's path first; ends with NULL */
     const char *directory;        /* NULL for the current one */
@@ -16,7 +21,8 @@ struct tool_call {
     /* For a program whose launcher may lose its exit status: it has failed too if a line of its
      * standard error starts with this. May be NULL. */
     const char *failure_mark;
-    size_t output_limit; /* in bytes, for each file that it writes; 0 for none */
+    size_t output_limit;  /* in bytes, for each file that it writes; 0 for none */
+    struct tool_end *end; /* if not NULL, it is filled in, and no status is a failure */
 };
 
 /* Runs a program to its end, and returns its standard output, which the caller frees. If it fails,

@@ -1,6 +1,8 @@
 /* ECDSA on the curve P-256: EIP-7951, by Nettle. */
 #include "evm/precompiles/precompiles.h"
 
+#include "evm/signature.h"
+
 #include <nettle/ecc-curve.h>
 #include <nettle/ecdsa.h>
 
@@ -94,5 +96,33 @@ bool p256_verify_run(enum fork fork, const uint8_t *input, size_t size, GByteArr
     (void)fork;
     if (size == (size_t)FIELDS * U256_BYTES && verifies(input, size))
         output_word(output, u256_from(1));
+    return true;
+}
+
+static bool is_scalar(u256 number) {
+    return !u256_is_zero(number) && u256_lt(number, order);
+}
+
+bool p256_public_key(u256 key, struct public_key *point) {
+    if (!is_scalar(key))
+        return false;
+    multiply(NULL, key, &point->x, &point->y);
+    return true;
+}
+
+/* Nettle's own signing takes no nonce. */
+bool p256_sign(u256 key, u256 digest, struct signature *signature) {
+    if (!is_scalar(key))
+        return false;
+    u256 nonce;
+    struct public_key point;
+    unsigned round = 0;
+    do
+        nonce = signature_nonce(key, digest, round++);
+    while (!p256_public_key(nonce, &point));
+    u256 r = u256_mod(point.x, order);
+    u256 s =
+        u256_mulmod(invert(nonce), u256_addmod(digest, u256_mulmod(r, key, order), order), order);
+    *signature = (struct signature){.r = r, .s = u256_min(s, u256_sub(order, s))};
     return true;
 }

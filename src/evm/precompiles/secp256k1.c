@@ -9,7 +9,6 @@
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(secp256k1_context, secp256k1_context_destroy)
 
 enum {
-    FIRST_V = 27,
     ADDRESS_BITS = 160,
 };
 
@@ -22,21 +21,37 @@ static secp256k1_context *new_context(void) {
     return secp256k1_context_create(SECP256K1_CONTEXT_SIGN | SECP256K1_CONTEXT_VERIFY);
 }
 
-static u256 address_of(const secp256k1_context *context, const secp256k1_pubkey *key) {
-    uint8_t point[1 + 2 * U256_BYTES];
-    size_t size = sizeof point;
-    secp256k1_ec_pubkey_serialize(context, point, &size, key, SECP256K1_EC_UNCOMPRESSED);
-    return u256_and(hash_bytes(HASH_KECCAK, point + 1, size - 1), u256_mask(ADDRESS_BITS));
+static struct public_key point_of(const secp256k1_context *context, const secp256k1_pubkey *key) {
+    uint8_t bytes[1 + 2 * U256_BYTES];
+    secp256k1_ec_pubkey_serialize(context, bytes, &(size_t){sizeof bytes}, key,
+                                  SECP256K1_EC_UNCOMPRESSED);
+    return (struct public_key){u256_from_bytes(bytes + 1, U256_BYTES),
+                               u256_from_bytes(bytes + 1 + U256_BYTES, U256_BYTES)};
 }
 
-bool signature_address_of_key(u256 key, u256 *address) {
+static u256 address_of(struct public_key point) {
+    uint8_t bytes[2 * U256_BYTES];
+    u256_to_bytes(point.x, bytes);
+    u256_to_bytes(point.y, bytes + U256_BYTES);
+    return u256_and(hash_bytes(HASH_KECCAK, bytes, sizeof bytes), u256_mask(ADDRESS_BITS));
+}
+
+bool signature_public_key(u256 key, struct public_key *point) {
     g_autoptr(secp256k1_context) context = new_context();
     uint8_t secret[U256_BYTES];
     u256_to_bytes(key, secret);
     secp256k1_pubkey public_key;
     if (!secp256k1_ec_pubkey_create(context, &public_key, secret))
         return false;
-    *address = address_of(context, &public_key);
+    *point = point_of(context, &public_key);
+    return true;
+}
+
+bool signature_address_of_key(u256 key, u256 *address) {
+    struct public_key point;
+    if (!signature_public_key(key, &point))
+        return false;
+    *address = address_of(point);
     return true;
 }
 
@@ -48,12 +63,7 @@ static void hmac(const uint8_t *key, const uint8_t *text, size_t size, uint8_t *
     g_hmac_unref(state);
 }
 
-/* RFC 6979 as Forge has it. The library's own would first reduce the digest by the curve's order.
- * `round` counts the nonces to pass over. */
-static int make_nonce(unsigned char *nonce, const unsigned char *digest,
-                      const unsigned char *secret, const unsigned char *algorithm, void *round,
-                      unsigned attempt) {
-    (void)algorithm;
+u256 signature_nonce(u256 private_key, u256 digest, unsigned round) {
     struct {
         uint8_t value[U256_BYTES];
         uint8_t stage;
@@ -62,27 +72,35 @@ static int make_nonce(unsigned char *nonce, const unsigned char *digest,
     } text;
     uint8_t key[U256_BYTES] = {0};
     memset(text.value, 1, U256_BYTES);
-    memcpy(text.secret, secret, U256_BYTES);
-    memcpy(text.digest, digest, U256_BYTES);
-    for (unsigned step = 0; step < 2 + *(const unsigned *)round + attempt; step++) {
+    u256_to_bytes(private_key, text.secret);
+    u256_to_bytes(digest, text.digest);
+    for (unsigned step = 0; step < 2 + round; step++) {
         text.stage = step == 1;
         hmac(key, (const uint8_t *)&text, step < 2 ? sizeof text : U256_BYTES + 1, key);
         hmac(key, text.value, U256_BYTES, text.value);
         if (step > 0)
             hmac(key, text.value, U256_BYTES, text.value);
     }
-    memcpy(nonce, text.value, U256_BYTES);
-    return true;
+    return u256_from_bytes(text.value, U256_BYTES);
 }
 
-static bool sign_with(u256 key, u256 digest, unsigned round, struct signature *signature) {
+static int give_nonce(unsigned char *out, const unsigned char *digest, const unsigned char *secret,
+                      const unsigned char *algorithm, void *nonce, unsigned attempt) {
+    (void)digest;
+    (void)secret;
+    (void)algorithm;
+    u256_to_bytes(*(const u256 *)nonce, out);
+    return attempt == 0;
+}
+
+bool signature_sign_with_nonce(u256 key, u256 digest, u256 nonce, struct signature *signature) {
     g_autoptr(secp256k1_context) context = new_context();
     uint8_t secret[U256_BYTES];
     uint8_t message[U256_BYTES];
     u256_to_bytes(key, secret);
     u256_to_bytes(digest, message);
     secp256k1_ecdsa_recoverable_signature made;
-    if (!secp256k1_ecdsa_sign_recoverable(context, &made, message, secret, make_nonce, &round))
+    if (!secp256k1_ecdsa_sign_recoverable(context, &made, message, secret, give_nonce, &nonce))
         return false;
     uint8_t compact[2 * U256_BYTES];
     int parity = 0;
@@ -94,11 +112,11 @@ static bool sign_with(u256 key, u256 digest, unsigned round, struct signature *s
 }
 
 bool signature_sign(u256 key, u256 digest, struct signature *signature) {
-    return sign_with(key, digest, 0, signature);
+    return signature_sign_with_nonce(key, digest, signature_nonce(key, digest, 0), signature);
 }
 
 bool signature_sign_again(u256 key, u256 digest, struct signature *signature) {
-    return sign_with(key, digest, 1, signature);
+    return signature_sign_with_nonce(key, digest, signature_nonce(key, digest, 1), signature);
 }
 
 bool signature_recover(u256 digest, const struct signature *signature, u256 *address) {
@@ -117,6 +135,6 @@ bool signature_recover(u256 digest, const struct signature *signature, u256 *add
                                                              (int)parity) ||
         !secp256k1_ecdsa_recover(context, &key, &parsed, message))
         return false;
-    *address = address_of(context, &key);
+    *address = address_of(point_of(context, &key));
     return true;
 }

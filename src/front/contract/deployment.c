@@ -8,10 +8,6 @@
 
 #include <string.h>
 
-enum {
-    LIBRARY_GAS = 1 << 30,
-};
-
 bool contract_can_create(const struct contract *outer, const struct contract *inner) {
     const struct bytecode *whole = &outer->code[CODE_CREATION];
     const struct bytecode *part = &inner->code[CODE_CREATION];
@@ -97,7 +93,8 @@ static const char *immutable_name(void *context, const struct contract *contract
 }
 
 static const struct contract *find_library(void *context, const struct link_reference *link,
-                                           GError **error) {
+                                           uint64_t *nonce, GError **error) {
+    (void)nonce;
     const struct contract *library = compilation_library(context, link);
     if (library == NULL)
         fail_with(error, "the library %s was not compiled", link->name);
@@ -108,12 +105,7 @@ static void deploy_libraries(struct deployment *deployment, const GArray *librar
     struct state *state = deployment->start;
     FOR_EACH(struct linked, library, libraries) {
         add_member(deployment, library->contract);
-        state_begin(state, (struct message){.kind = EVM_CREATE,
-                                            .sender = word_of(library_deployer),
-                                            .input = data_ref(library->code),
-                                            .gas = LIBRARY_GAS});
-        evm_finish(state);
-        state_end_transaction(state);
+        library_deploy(state, library);
     }
 }
 

@@ -39,7 +39,7 @@ static bool open_chain(struct workspace *workspace, GHashTable *options, GError 
     if (!block_parse(number != NULL ? number : settings->fork_block, &block, error))
         return false;
     g_autofree char *url =
-        cheats_node_url(&(struct cheats){.project = workspace->project}, node, error);
+        cheats_node_url(&(struct cheats){.project = workspace->project}, NULL, node, error);
     workspace->chain = url != NULL ? chains_open(workspace->chains, url, block, error) : NULL;
     return workspace->chain != NULL;
 }

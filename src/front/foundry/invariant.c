@@ -43,10 +43,9 @@ static term after_probe(void *context, struct state *state) {
 /* As in Forge, an assertion that fails in a target fails the invariant. */
 static term after_call(void *context, struct state *state) {
     const struct test *test = context;
-    const struct workspace *workspace = test->suite->workspace;
     if (has_returned(state) || ran_out_of_gas(state))
         return TERM_FALSE;
-    if (state->request.stop == STOP_FAILED || project_settings(workspace->project)->fail_on_revert)
+    if (state->request.stop == STOP_FAILED || test->settings.fails_on_revert)
         return TERM_TRUE;
     return panic_condition(&test->settings, state);
 }

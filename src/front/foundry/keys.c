@@ -1,5 +1,6 @@
 #include "front/foundry/keys.h"
 
+#include "base/each.h"
 #include "run/key.h"
 
 /* Creation code holds that of every contract that it creates, and the metadata holds the hashes of
@@ -21,7 +22,9 @@ char *suite_key(const struct suite *suite) {
         key_add_text(&key, g_hash_table_lookup(suite->workspace->options.file, name->data));
     }
     add_contract(&key, suite->contract);
-    for (unsigned i = 0; i < suite->libraries->len; i++)
-        add_contract(&key, g_array_index(suite->libraries, struct linked, i).contract);
+    FOR_EACH(struct linked, library, suite->libraries) {
+        add_contract(&key, library->contract);
+        key_add_number(&key, library->nonce);
+    }
     return key_finish(key);
 }

@@ -46,6 +46,7 @@ struct state *replay_set_up(struct rig *rig, int64_t deadline) {
         }
         state_end_transaction(state);
     }
+    cheats_set_rules(state, (struct cheat_rules){0});
     return state;
 }
 
@@ -107,11 +108,20 @@ static struct counterexample *describe(struct replay *replay, const struct state
     return counterexample;
 }
 
+/* Amounts of gas that are not known stay symbolic in a replay. */
+static bool is_describable(const struct state *state) {
+    const struct frame *frame = state->frame;
+    g_autoptr(GByteArray) output = data_concrete(state->evm->tt, frame->output);
+    g_autoptr(GByteArray) input = data_concrete(
+        state->evm->tt, (frame->caller != NULL ? frame->caller : frame)->message.input);
+    return output != NULL && input != NULL;
+}
+
 static enum replayed judge(struct replay *replay, struct state *state) {
     struct ending ending = test_ending(replay->test, state);
     if (ending.completes == TERM_TRUE)
         return REPLAYED_COMPLETES;
-    if (ending.fails != TERM_TRUE)
+    if (ending.fails != TERM_TRUE || !is_describable(state))
         return REPLAYED_OTHERWISE;
     describe(replay, state);
     return REPLAYED_FAILS;

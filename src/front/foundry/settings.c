@@ -145,14 +145,21 @@ static bool read_flags(GHashTable *options, const char *text, GError **error) {
     return true;
 }
 
-static bool read_comments(struct test_settings *settings, GHashTable *options,
-                          const struct contract *contract, const struct abi_entry *function,
-                          GError **error) {
-    g_autofree char *doc = contract_plain_doc(contract, function);
-    settings->expects_own_reverts |=
-        strstr(doc, "forge-config:") != NULL &&
-        g_regex_match_simple("\\.allow[_-]internal[_-]expect[_-]revert\\s*=\\s*true", doc, 0, 0);
+static bool read_comment(GHashTable *options, const struct contract *contract,
+                         const struct abi_entry *function, GError **error) {
     return read_flags(options, contract_custom_doc(contract, function, "halmos"), error);
+}
+
+bool forge_flag(const struct contract *contract, const struct abi_entry *function, const char *key,
+                bool otherwise) {
+    g_autofree char *doc = contract_plain_doc(contract, function);
+    g_autofree char *pattern =
+        g_strdup_printf("forge-config:\\s*[\\w-]+(?:\\.invariant)?\\.%s\\s*=\\s*(true|false)", key);
+    g_auto(GStrv) parts =
+        strstr(doc, "forge-config:") != NULL ? g_regex_split_simple(pattern, doc, 0, 0) : NULL;
+    if (parts != NULL && parts[1] != NULL)
+        return g_str_equal(parts[1], "true");
+    return function != NULL ? forge_flag(contract, NULL, key, otherwise) : otherwise;
 }
 
 bool test_settings_read(struct test_settings *settings, const struct option_layers *layers,
@@ -162,8 +169,8 @@ bool test_settings_read(struct test_settings *settings, const struct option_laye
     u256 assertion = u256_from(PANIC_ASSERTION);
     g_array_append_val(settings->panics, assertion);
     g_autoptr(GHashTable) commented = options_new();
-    if ((contract != NULL && !read_comments(settings, commented, contract, NULL, error)) ||
-        (function != NULL && !read_comments(settings, commented, contract, function, error)))
+    if ((contract != NULL && !read_comment(commented, contract, NULL, error)) ||
+        (function != NULL && !read_comment(commented, contract, function, error)))
         return false;
     settings->is_for_halmos =
         g_hash_table_size(commented) > 0 || g_hash_table_size(layers->file) > 0;

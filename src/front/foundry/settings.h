@@ -12,7 +12,9 @@ struct test_settings {
     struct sequence_options sequences; /* its loop bound is that of every kind of test */
     GArray *panics;                    /* the u256 codes that fail a test; NULL for all */
     bool expects_own_reverts;
-    bool is_for_halmos; /* a file or a comment has options for it */
+    bool isolates_calls;
+    bool fails_on_revert; /* in a transaction of an invariant test */
+    bool is_for_halmos;   /* a file or a comment has options for it */
 };
 
 struct option_layers {
@@ -32,3 +34,7 @@ bool test_settings_read(struct test_settings *settings, const struct option_laye
                         const struct contract *contract, const struct abi_entry *function,
                         GError **error);
 void test_settings_clear(struct test_settings *settings);
+/* One of Forge's flags, as a `forge-config:` comment on the function, which may be NULL, or on the
+ * contract sets it. The key is a regular expression. */
+bool forge_flag(const struct contract *contract, const struct abi_entry *function, const char *key,
+                bool otherwise);

@@ -1,5 +1,6 @@
 #include "front/foundry/suite.h"
 
+#include "base/each.h"
 #include "base/error.h"
 #include "explore/merge.h"
 #include "front/foundry/written.h"
@@ -46,6 +47,7 @@ void rig_init(struct rig *rig, const struct suite *suite, struct model *model) {
                 .replay = model},
         .cheats = {.table = workspace->cheat_table,
                    .project = workspace->project,
+                   .test = suite->contract,
                    .chains = workspace->chains,
                    .allows_ffi = workspace->allows_ffi,
                    .lengths = &suite->settings.lengths},
@@ -88,6 +90,11 @@ struct state *suite_genesis(const struct suite *suite, struct rig *rig) {
     store_write(&state->world.balances, suite_address(suite, state), funds);
     if (suite->workspace->chain != NULL)
         cheats_start_on(&rig->cheats, state, suite->workspace->chain);
+    FOR_EACH(struct linked, library, suite->libraries)
+        library_deploy(state, library);
+    cheats_set_rules(
+        state, (struct cheat_rules){.isolates_calls = suite->settings.isolates_calls &&
+                                                      suite->workspace->choice.takes_fuzz_tests});
     return state;
 }
 
@@ -106,18 +113,14 @@ void suite_begin_call(const struct suite *suite, struct state *state,
 bool suite_begin_step(const struct suite *suite, struct state *state, unsigned step) {
     uint64_t gas = (uint64_t)1 << SET_UP_GAS_BITS;
     const struct abi_entry *set_up = contract_function(suite->contract, hash_selector("setUp()"));
-    if (step <= suite->libraries->len) {
-        bool is_library = step < suite->libraries->len;
-        struct data code =
-            is_library ? g_array_index(suite->libraries, struct linked, step).code : suite->code;
-        u256 sender = is_library ? library_deployer : settings_of(suite)->sender;
+    if (step == 0) {
         state_begin(state, (struct message){.kind = EVM_CREATE,
-                                            .sender = word_of(sender),
-                                            .input = data_ref(code),
+                                            .sender = word_of(settings_of(suite)->sender),
+                                            .input = data_ref(suite->code),
                                             .gas = gas});
         return true;
     }
-    if (step > suite->libraries->len + 1 || set_up == NULL)
+    if (step > 1 || set_up == NULL)
         return false;
     suite_begin_call(suite, state, set_up, gas);
     return true;
@@ -202,7 +205,7 @@ static bool run_set_up(struct set_up *set_up, const struct exploration *explorat
         for (unsigned i = 0; i < suite->ready->len; i++)
             if (!suite_begin_step(suite, suite->ready->pdata[i], step))
                 return true;
-        const char *what = step > suite->libraries->len ? "setUp" : "the constructor";
+        const char *what = step > 0 ? "setUp" : "the constructor";
         g_autoptr(GPtrArray) begun = suite->ready;
         suite->ready = states_new();
         bool explored = true;
@@ -236,15 +239,12 @@ static bool set_up_suite(struct suite *suite, GError **error) {
     };
     g_ptr_array_add(suite->ready, suite_genesis(suite, &suite->rig));
     bool done = run_set_up(&set_up, &exploration, error);
+    FOR_EACH_POINTER(struct state, state, suite->ready)
+        cheats_set_rules(state, (struct cheat_rules){0});
     suite->is_concrete = suite->ready->len == 1 && !suite->rig.evm.has_inputs;
     state_free(set_up.stumbled);
     solver_free(set_up.solver);
     return done;
-}
-
-static const struct contract *find_library(void *project, const struct link_reference *link,
-                                           GError **error) {
-    return project_library(project, link, error);
 }
 
 bool suite_read_settings(const struct suite *suite, const struct abi_entry *function,
@@ -255,7 +255,13 @@ bool suite_read_settings(const struct suite *suite, const struct abi_entry *func
                        function != NULL ? function->name : contract->name);
         return false;
     }
-    settings->expects_own_reverts |= settings_of(suite)->expects_own_reverts;
+    settings->expects_own_reverts =
+        forge_flag(contract, function, "allow[_-]internal[_-]expect[_-]revert",
+                   settings_of(suite)->expects_own_reverts);
+    settings->fails_on_revert =
+        forge_flag(contract, function, "fail[_-]on[_-]revert", settings_of(suite)->fail_on_revert);
+    settings->isolates_calls =
+        forge_flag(contract, function, "isolate", settings_of(suite)->isolates_calls);
     return true;
 }
 
@@ -270,8 +276,8 @@ struct suite *suite_new(const struct workspace *workspace, const struct contract
     rig_init(&suite->rig, suite, NULL);
     if (!suite_read_settings(suite, contract_function(contract, hash_selector("setUp()")),
                              &suite->settings, error) ||
-        !link_contract(workspace->tt, contract, find_library, workspace->project, suite->libraries,
-                       &suite->code, error) ||
+        !link_in_project(workspace->tt, workspace->project, contract, CODE_CREATION,
+                         suite->libraries, &suite->code, error) ||
         !set_up_suite(suite, error))
         g_clear_pointer(&suite, suite_free);
     return suite;

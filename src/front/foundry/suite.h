@@ -5,7 +5,7 @@
 #include "explore/link.h"
 #include "explore/site.h"
 #include "front/foundry/choice.h"
-#include "spec/cheats.h"
+#include "spec/cheats/cheats.h"
 
 /* What the suites of one run share. */
 struct workspace {
@@ -32,7 +32,7 @@ struct suite {
     const struct workspace *workspace;
     const struct contract *contract;
     struct test_settings settings; /* of set-up */
-    GArray *libraries;             /* struct linked, in the order of their addresses */
+    GArray *libraries;             /* struct linked */
     struct data code;
     struct rig rig;
     GPtrArray *ready;        /* the states that setUp can end in */
@@ -54,9 +54,9 @@ void rig_init(struct rig *rig, const struct suite *suite, struct model *model);
 void rig_clear(struct rig *rig);
 
 struct word suite_address(const struct suite *suite, struct state *state);
-/* The state before anything is deployed. */
+/* The state before the test contract is deployed. */
 struct state *suite_genesis(const struct suite *suite, struct rig *rig);
-/* Set-up is a list of transactions: libraries, the constructor and setUp. False past the last. */
+/* Set-up is a list of transactions: the constructor and setUp. False past the last. */
 bool suite_begin_step(const struct suite *suite, struct state *state, unsigned step);
 /* Begins a call from Forge's sender to the test contract, with the selector alone as input. */
 void suite_begin_call(const struct suite *suite, struct state *state,

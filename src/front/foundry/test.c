@@ -20,8 +20,12 @@ static bool give_arguments(void *context, struct state *state) {
         }
         data_clear(&frame->message.input);
         frame->message.input = input;
-        cheats_set_rules(state, hook->test->fails_by_revert,
-                         hook->test->settings.expects_own_reverts);
+        const struct test *test = hook->test;
+        cheats_set_rules(
+            state, (struct cheat_rules){.failures_revert = test->fails_by_revert,
+                                        .expects_own_reverts = test->settings.expects_own_reverts,
+                                        .isolates_calls = test->fails_by_revert &&
+                                                          test->settings.isolates_calls});
     }
     return hook->inner.entering(hook->inner.context, state);
 }

@@ -126,4 +126,11 @@ contract LogsTest {
         assert(abi.decode(logs[0].data, (uint256)) == 5 && logs[2].emitter == address(box));
         assert(vm.getRecordedLogs().length == 0);
     }
+
+    function test_logsAsJson() public {
+        vm.recordLogs();
+        box.put(5);
+        assert(vm.parseJsonUint(vm.getRecordedLogsJson(), "[0].data") == 5);
+        vm.assertEq(vm.getRecordedLogsJson(), "[]");
+    }
 }

@@ -179,4 +179,13 @@ contract RevertsTest {
     function test_fails_nearnessOverflows() public {
         vm.assertApproxEqRel(type(uint256).max, 1, type(uint256).max);
     }
+
+    function makeFussy() external {
+        new Fussy(1);
+    }
+
+    function test_innerConstructorIsNotTheReverter() public {
+        vm.expectRevert(address(this));
+        this.makeFussy();
+    }
 }

@@ -2,6 +2,7 @@
 pragma solidity ^0.8.20;
 
 import "./Box.sol";
+import "./Linked.sol";
 import "./Vm.sol";
 
 /// Accounts, blocks, snapshots, keys and artifacts.
@@ -146,5 +147,44 @@ contract StateTest {
         vm.pauseGasMetering();
         box.put(5);
         vm.resumeGasMetering();
+    }
+
+    function test_measuredGasIsNotNeeded(uint8 next) public {
+        vm.startSnapshotGas("put");
+        box.put(4 + next % 8);
+        vm.lastCallGas();
+        vm.snapshotGasLastCall("call");
+        vm.stopSnapshotGas("StateTest", "put");
+    }
+
+    function test_fails_despiteMeasuredGas(uint8 next) public {
+        vm.pauseGasMetering();
+        box.put(5);
+        vm.lastCallGas();
+        box.put(next % 8);
+    }
+
+    function test_fails_noGasSnapshot() public {
+        vm.stopSnapshotGas();
+    }
+
+    function test_linkedCode() public {
+        uint256 id = vm.snapshotState();
+        vm.getDeployedCode("Linked.sol:Linked");
+        vm.revertToState(id);
+        address second = vm.computeCreateAddress(0x1F95D37F27EA0dEA9C252FC09D5A6eaA97647353, 1);
+        assert(second.code.length > 0 && Linked(vm.deployCode("Linked.sol:Linked")).place() == second);
+    }
+
+    function test_codeFromFile() public {
+        assert(bytes2(vm.getCode("data/Hardhat.json")) == 0x6001 && vm.getDeployedCode("data/Hardhat.json")[0] == 0x02);
+    }
+
+    function test_fails_enormousFee() public {
+        vm.fee(1 << 64);
+    }
+
+    function test_fails_storeInPrecompile() public {
+        vm.store(address(1), 0, 0);
     }
 }

@@ -76,4 +76,64 @@ contract TextTest {
         assert(!vm.exists("data/none"));
         vm.readFile("data/none");
     }
+
+    function test_variablesInText() public {
+        vm.setEnv("ASSAY_LIST", ",1");
+        vm.assertEq(vm.resolveEnv("<${ASSAY_LIST}>"), "<,1>");
+        assert(vm.envInt("ASSAY_LIST", ",").length == 0 && vm.isContext(0) && vm.isContext(1) && !vm.isContext(4));
+    }
+
+    function test_lines() public {
+        vm.assertEq(vm.readLine("data/lines.txt"), "one");
+        vm.assertEq(vm.readLine("data/./lines.txt"), "");
+        vm.assertEq(vm.readLine("data/lines.txt"), "three");
+        vm.assertEq(vm.readLine("data/lines.txt"), "");
+        vm.closeFile("data/lines.txt");
+        vm.assertEq(vm.readLine("data/lines.txt"), "one");
+        vm.assertEq(vm.currentFilePath(), "test/Text.t.sol");
+    }
+
+    function test_failingProgram() public {
+        FfiResult memory result = vm.tryFfi(vm.split("ls data/none", " "));
+        assert(result.status == 2 && result.output.length == 0 && result.complaint.length > 0);
+    }
+
+    function test_strings() public {
+        vm.assertEq(vm.toUppercase(vm.trim(" \ta b\n")), "A B");
+        vm.assertEq(vm.replace("ab", "", "-"), "-a-b-");
+        vm.assertEq(vm.toBase64URL(hex"fbff"), "-_8=");
+        assert(vm.split("", ",").length == 1 && vm.split("a,,", ",").length == 3);
+        assert(vm.indexOf("abc", "c") == 2 && vm.indexOf("abc", "d") == type(uint256).max);
+    }
+
+    struct Unsorted {
+        uint256 weight;
+        bool alive;
+    }
+
+    function test_guessedTypes() public {
+        string memory json = '{"z": [{"alive": true, "weight": 100000000000000000000}], "a b": {"y": "0x1", "x": -2}, "n": null}';
+        assert(abi.decode(vm.parseJson(json, ".z"), (Unsorted[]))[0].weight == 1e20);
+        assert(keccak256(vm.parseJson(json, "['a b']")) == keccak256(abi.encodePacked(uint256(32), abi.encode(-2, hex"01"))));
+        assert(vm.keyExistsJson(json, ".n") && vm.parseJson(json, ".none").length == 0);
+        assert(abi.decode(vm.parseJson("[[1], [2]]", "[*][0]"), (uint256[]))[1] == 2);
+        vm.assertEq(vm.parseJsonKeys(json, ".")[1], "a b");
+    }
+
+    function test_describedTypes() public {
+        bytes memory data = vm.parseJsonType('{"alive": true, "weight": "0x10"}', "Unsorted(bool alive,uint256 weight)");
+        assert(abi.decode(data, (Unsorted)).weight == 16);
+        assert(abi.decode(vm.parseJsonType('["0x1234", 2]', "(bytes2,uint8)"), (bytes2)) == 0x1234);
+    }
+
+    function test_fails_valueTooWide() public {
+        vm.parseJsonType("[256]", "uint8[]");
+    }
+
+    function test_toml() public {
+        string memory toml = 'z = 0x10\nn = "null"\n[a]\nf = -inf';
+        assert(abi.decode(vm.parseToml(toml, ".z"), (uint256)) == 16 && abi.decode(vm.parseToml(toml, ".n"), (uint256)) == 0);
+        vm.assertEq(abi.decode(vm.parseToml(toml, ".a.f"), (string)), "-inf");
+        vm.assertEq(vm.parseTomlKeys(toml, "$")[2], "a");
+    }
 }

@@ -13,6 +13,35 @@ struct PotentialRevert {
     bytes revertData;
 }
 
+struct Wallet {
+    address addr;
+    uint256 x;
+    uint256 y;
+    uint256 key;
+}
+
+struct Delegation {
+    uint8 v;
+    bytes32 r;
+    bytes32 s;
+    uint64 nonce;
+    address implementation;
+}
+
+struct Gas {
+    uint64 limit;
+    uint64 used;
+    uint64 memoryUsed;
+    int64 refunded;
+    uint64 remaining;
+}
+
+struct FfiResult {
+    int32 status;
+    bytes output;
+    bytes complaint;
+}
+
 /// The cheatcodes that are compared with Forge's own.
 interface Vm {
     function expectRevert() external;
@@ -112,6 +141,57 @@ interface Vm {
     function assertApproxEqRel(uint256, uint256, uint256) external;
     function pauseGasMetering() external;
     function resumeGasMetering() external;
+    function expectCall(address, uint256, uint64, bytes memory) external;
+    function expectCallMinGas(address, uint256, uint64, bytes memory, uint64) external;
+    function expectCreate(bytes memory, address) external;
+    function expectCreate2(bytes memory, address) external;
+    function getRecordedLogsJson() external returns (string memory);
+    function lastCallGas() external returns (Gas memory);
+    function snapshotGasLastCall(string memory) external returns (uint256);
+    function startSnapshotGas(string memory) external;
+    function stopSnapshotGas() external returns (uint256);
+    function stopSnapshotGas(string memory, string memory) external returns (uint256);
+    function startPrank(address) external;
+    function broadcast() external;
+    function startBroadcast(uint256) external;
+    function stopBroadcast() external;
+    function fee(uint256) external;
+    function store(address, bytes32, bytes32) external;
+    function createWallet(string memory) external returns (Wallet memory);
+    function createWallet(uint256, string memory) external returns (Wallet memory);
+    function sign(Wallet memory, bytes32) external returns (uint8, bytes32, bytes32);
+    function sign(address, bytes32) external returns (uint8, bytes32, bytes32);
+    function sign(bytes32) external returns (uint8, bytes32, bytes32);
+    function signWithNonceUnsafe(uint256, bytes32, uint256) external returns (uint8, bytes32, bytes32);
+    function getNonce(Wallet memory) external returns (uint64);
+    function rememberKey(uint256) external returns (address);
+    function rememberKeys(string memory, string memory, uint32) external returns (address[] memory);
+    function deriveKey(string memory, uint32) external returns (uint256);
+    function publicKeyP256(uint256) external returns (uint256, uint256);
+    function signP256(uint256, bytes32) external returns (bytes32, bytes32);
+    function publicKeyEd25519(bytes32) external returns (bytes32);
+    function signEd25519(bytes memory, bytes memory, bytes32) external returns (bytes memory);
+    function verifyEd25519(bytes memory, bytes memory, bytes memory, bytes32) external returns (bool);
+    function signDelegation(address, uint256) external returns (Delegation memory);
+    function signAndAttachDelegation(address, uint256, uint64) external returns (Delegation memory);
+    function attachDelegation(Delegation memory) external;
+    function resolveEnv(string memory) external returns (string memory);
+    function isContext(uint8) external returns (bool);
+    function readLine(string memory) external returns (string memory);
+    function closeFile(string memory) external;
+    function currentFilePath() external returns (string memory);
+    function tryFfi(string[] memory) external returns (FfiResult memory);
+    function toUppercase(string memory) external returns (string memory);
+    function trim(string memory) external returns (string memory);
+    function replace(string memory, string memory, string memory) external returns (string memory);
+    function split(string memory, string memory) external returns (string[] memory);
+    function indexOf(string memory, string memory) external returns (uint256);
+    function toBase64URL(bytes memory) external returns (string memory);
+    function parseJson(string memory, string memory) external returns (bytes memory);
+    function parseJsonKeys(string memory, string memory) external returns (string[] memory);
+    function parseJsonType(string memory, string memory) external returns (bytes memory);
+    function parseToml(string memory, string memory) external returns (bytes memory);
+    function parseTomlKeys(string memory, string memory) external returns (string[] memory);
 }
 
 Vm constant vm = Vm(address(uint160(uint256(keccak256("hevm cheat code")))));

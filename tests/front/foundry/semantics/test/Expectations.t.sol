@@ -18,6 +18,8 @@ interface MoreCheats {
     function readFile(string calldata path) external returns (string memory);
     function freshUInt(uint8 size) external returns (uint256);
     function createCalldata(address target) external returns (bytes memory);
+    function snapshotGasLastCall(string calldata name) external returns (uint256);
+    function pauseGasMetering() external;
     function snapshotStorage(address account) external returns (uint256);
 }
 
@@ -196,5 +198,31 @@ contract OwnStorageTest {
     // expect: proved check_arbitraryStorageIsNoFailure
     function check_arbitraryStorageIsNoFailure() public {
         vm.setArbitraryStorage(address(this));
+    }
+}
+
+/// Forge passes each of these, by amounts of gas that assay does not know.
+contract MeasuredGasTest {
+    MoreCheats constant cheats = MoreCheats(address(vm));
+
+    // expect: unknown check_amountIsNotInvented
+    function check_amountIsNotInvented() public {
+        new Jar().cracked();
+        uint256 used = cheats.snapshotGasLastCall("read");
+        assert(used > 0 && used < 100_000);
+    }
+
+    // expect: unknown check_amountIsNotAssumed
+    function check_amountIsNotAssumed() public {
+        new Jar().cracked();
+        vm.assume(cheats.snapshotGasLastCall("read") == 0);
+        assert(false);
+    }
+
+    // expect: unknown check_pausedGasIsNotCounted
+    function check_pausedGasIsNotCounted() public {
+        cheats.pauseGasMetering();
+        uint256 before = gasleft();
+        assert(gasleft() == before);
     }
 }

@@ -1,95 +1,7 @@
-/* The cheatcodes that use the project's artifacts: their code, and arbitrary calls to them. */
-#include "spec/cheat_call.h"
+/* Halmos's createCalldata: an arbitrary well-formed call of a contract. */
+#include "spec/cheats/call.h"
 
-#include "explore/link.h"
 #include "solidity/decode.h"
-
-#include <string.h>
-
-/* Forge also takes the path of an artifact, such as "out/File.sol/Name.json". */
-static char *contract_name(const char *text) {
-    if (!g_str_has_suffix(text, ".json"))
-        return g_strdup(text);
-    g_autofree char *folder = g_path_get_dirname(text);
-    g_autofree char *file = g_path_get_basename(folder);
-    g_autofree char *name = g_path_get_basename(text);
-    return g_strdup_printf("%s:%.*s", file, (int)strcspn(name, "."), name);
-}
-
-/* What the leading string arguments name. NULL after setting a request. */
-static char *given_name(const struct cheat_call *call) {
-    bool has_file = cheat_arity(call) > 1 && cheat_type(call, 1)->kind == ABI_STRING;
-    g_autofree char *first = cheat_known_text(call, 0);
-    g_autofree char *second = first != NULL && has_file ? cheat_known_text(call, 1) : NULL;
-    if (first == NULL || (has_file && second == NULL))
-        return NULL;
-    call->cheats->read_outside = true;
-    return has_file ? g_strconcat(first, ":", second, NULL) : contract_name(first);
-}
-
-static bool refuse_name(const struct cheat_call *call, const GError *error) {
-    return evm_unsupported(call->state, "%s, since %s", call->function->name, error->message);
-}
-
-static bool read_code(const struct cheat_call *call, enum code_kind kind, struct data *code) {
-    g_autofree char *name = given_name(call);
-    if (name == NULL)
-        return false;
-    g_autoptr(GError) error = NULL;
-    const struct contract *contract = project_contract(call->cheats->project, name, &error);
-    if (contract == NULL)
-        return refuse_name(call, error);
-    if (contract->code[kind].link_count > 0)
-        return evm_unsupported(call->state, "%s of %s, which needs a library", call->function->name,
-                               contract->name);
-    remember_hashed_constants(call->tt, contract);
-    *code = data_new(contract->code[kind].bytes, contract->code[kind].size);
-    return true;
-}
-
-static bool get_code(const struct cheat_call *call) {
-    struct data code = {0};
-    return read_code(call, call->variant, &code) && cheat_return_bytes(call, code);
-}
-
-/* The call becomes a creation, which keeps the cheatcodes' address as a mark for its way back. */
-static bool deploy_code(const struct cheat_call *call) {
-    struct message *message = &call->state->frame->message;
-    struct message creation = {.kind = EVM_CREATE,
-                               .sender = message->sender,
-                               .code_address = message->code_address,
-                               .gas = message->gas};
-    if (message->is_static)
-        return cheat_refuse(call, "cannot deploy in a static call");
-    if (!read_code(call, CODE_CREATION, &creation.input))
-        return false;
-    for (unsigned i = 1; i < cheat_arity(call); i++) {
-        if (cheat_type(call, i)->kind == ABI_BYTES) {
-            struct data arguments = cheat_bytes(call, i);
-            data_append(call->tt, &creation.input, arguments);
-            data_clear(&arguments);
-        } else if (cheat_type(call, i)->kind == ABI_UINT) {
-            creation.value = cheat_word(call, i);
-        } else {
-            creation.kind = EVM_CREATE2;
-            creation.salt = cheat_word(call, i);
-        }
-    }
-    data_clear(&message->input);
-    *message = creation;
-    return true;
-}
-
-void deployment_leaving(struct state *state) {
-    struct frame *frame = state->frame;
-    frame->message.kind = EVM_CALL;
-    if (frame->outcome != OUTCOME_RETURNED)
-        return;
-    data_clear(&frame->output);
-    data_append_word(state->evm->tt, &frame->output, frame->message.recipient, U256_BYTES);
-}
-
-/* ---- Arbitrary calls ---- */
 
 static const struct contract *deployed_contract(const struct cheat_call *call) {
     u256 account;
@@ -116,12 +28,14 @@ static GPtrArray *callees(const struct cheat_call *call) {
             g_ptr_array_add(contracts, (void *)contract);
         return contracts;
     }
-    g_autofree char *name = given_name(call);
+    g_auto(GStrv) texts = cheat_known_texts(call);
+    g_autofree char *name = texts != NULL ? g_strjoinv(":", texts) : NULL;
+    call->cheats->read_outside = true;
     g_autoptr(GError) error = NULL;
     GPtrArray *contracts =
         name != NULL ? project_namesakes(call->cheats->project, name, &error) : NULL;
     if (error != NULL)
-        refuse_name(call, error);
+        evm_unsupported(call->state, "createCalldata, since %s", error->message);
     return contracts;
 }
 
@@ -214,10 +128,7 @@ static bool create_calldata(const struct cheat_call *call) {
     return cheat_return_bytes(call, input);
 }
 
-const struct cheat code_cheats[] = {
-    {"getCode(string)", get_code, CODE_CREATION},
-    {"getDeployedCode(string)", get_code, CODE_RUNTIME},
-    {"deployCode(string,bytes?,uint256?,bytes32?)", deploy_code, 0},
+const struct cheat calldata_cheats[] = {
     {"createCalldata(address,bool?)", create_calldata, 0},
     {"createCalldata(string,string?,bool?)", create_calldata, 0},
     {NULL, NULL, 0},

@@ -1,4 +1,4 @@
-#include "spec/cheat_notes.h"
+#include "spec/cheats/notes.h"
 
 #include <string.h>
 
@@ -95,9 +95,9 @@ static bool same_data(struct data a, struct data b) {
 static bool same_note(const struct note *a, const struct note *b) {
     bool same = a->flags == b->flags && a->depth == b->depth && a->count == b->count &&
                 word_same(a->address, b->address) && word_same(a->value, b->value) &&
-                word_same(a->seen, b->seen) && a->topic_count == b->topic_count &&
-                same_data(a->data, b->data) && same_data(a->answer, b->answer) &&
-                a->saved == b->saved;
+                word_same(a->seen, b->seen) && word_same(a->extra, b->extra) &&
+                a->topic_count == b->topic_count && same_data(a->data, b->data) &&
+                same_data(a->answer, b->answer) && a->saved == b->saved;
     for (unsigned i = 0; same && i < a->topic_count; i++)
         same = word_same(a->topics[i], b->topics[i]);
     return same;
@@ -115,7 +115,7 @@ bool cheat_states_same(const void *first, const void *second) {
     const struct cheat_state *b = second;
     bool same = a->created == b->created && a->snapshots == b->snapshots &&
                 a->blob_count == b->blob_count && a->excess_blob_gas == b->excess_blob_gas &&
-                a->records_logs == b->records_logs && a->records_accesses == b->records_accesses;
+                a->switches == b->switches;
     for (int kind = 0; same && kind < NOTE_KINDS; kind++)
         same = same_notes(a->notes[kind], b->notes[kind]);
     return same;

@@ -1,13 +1,10 @@
 /* Finds a cheatcode's row by its selector. */
-#include "spec/cheat_call.h"
+#include "spec/cheats/call.h"
 
 #include <string.h>
 
-static const struct cheat *const tables[] = {
-    state_cheats,  prank_cheats, assertion_cheats, arbitrary_cheats, key_cheats,
-    revert_cheats, log_cheats,   mock_cheats,      snapshot_cheats,  code_cheats,
-    text_cheats,   fork_cheats,  host_cheats,
-};
+#define LIST_TABLE(name) name,
+static const struct cheat *const tables[] = {EACH_CHEAT_TABLE(LIST_TABLE)};
 
 static const char *const console_patterns[] = {
     "log(int256|bytes?)",

@@ -1,12 +1,12 @@
 /* The cheatcodes that read and write accounts and the block. */
-#include "spec/cheat_call.h"
+#include "spec/cheats/call.h"
 
 #include "evm/precompile.h"
 #include "evm/transaction.h"
 #include "explore/trace.h"
+#include "spec/cheats/keys.h"
 
 enum {
-    AMPLE_GAS_BITS = 36,
     BLOB_GAS_BITS = 27,
 };
 
@@ -15,23 +15,28 @@ static bool set_environment(const struct cheat_call *call) {
     return true;
 }
 
-static bool set_chain_id(const struct cheat_call *call) {
+/* False after a refusal or a request. */
+static bool is_at_most(const struct cheat_call *call, unsigned index, struct word most,
+                       const char *complaint) {
     bool too_large;
-    if (!evm_decide(call->state, word_lt(call->tt, word_small(UINT64_MAX), cheat_word(call, 0)),
-                    &too_large))
-        return false;
-    return too_large ? cheat_refuse(call, "chain ID must be less than 2^64")
-                     : set_environment(call);
+    return evm_decide(call->state, word_lt(call->tt, most, cheat_word(call, index)), &too_large) &&
+           !(too_large && cheat_refuse(call, complaint));
+}
+
+static bool fits_64_bits(const struct cheat_call *call, unsigned index) {
+    return is_at_most(call, index, word_small(UINT64_MAX), "the value must be less than 2^64");
+}
+
+static bool set_narrow_environment(const struct cheat_call *call) {
+    return fits_64_bits(call, 0) ? set_environment(call) : cheat_is_answered(call);
 }
 
 static bool set_block_hash(const struct cheat_call *call) {
     struct word latest =
         word_min(call->tt, call->state->environment[ENV_NUMBER], word_small(UINT64_MAX));
-    bool too_late;
-    if (!evm_decide(call->state, word_lt(call->tt, latest, cheat_word(call, 0)), &too_late))
-        return false;
-    if (too_late)
-        return cheat_refuse(call, "block number must be at most the current one, and below 2^64");
+    if (!is_at_most(call, 0, latest,
+                    "block number must be at most the current one, and below 2^64"))
+        return cheat_is_answered(call);
     store_write(&call->state->block_hashes, cheat_word(call, 0), cheat_word(call, 1));
     return true;
 }
@@ -84,31 +89,41 @@ static bool deal(const struct cheat_call *call) {
     return true;
 }
 
+/* The account that the first argument names. False after a refusal or a request. */
+static bool ordinary_account(const struct cheat_call *call, u256 *account) {
+    struct terms *tt = call->tt;
+    term is_precompile = TERM_FALSE;
+    struct word address = cheat_word(call, 0);
+    for (uint64_t i = 1;
+         u256_clamp64(word_least(tt, address)) <= PRECOMPILE_LAST && i <= PRECOMPILE_LAST; i++)
+        if (precompile_at(call->state->evm->fork, u256_from(i)) != NULL)
+            is_precompile = term_or(tt, is_precompile, word_eq(tt, address, word_small(i)));
+    bool refuses;
+    return evm_choose(call->state, is_precompile, &refuses) &&
+           !(refuses && cheat_refuse(call, "cannot use a precompile as an argument")) &&
+           evm_find_account(call->state, address, account);
+}
+
 static bool load(const struct cheat_call *call) {
     u256 account;
-    return cheat_account(call, 0, &account) &&
-           cheat_return(call, evm_load(call->state, account, cheat_word(call, 1)));
+    if (!ordinary_account(call, &account))
+        return cheat_is_answered(call);
+    return cheat_return(call, evm_load(call->state, account, cheat_word(call, 1)));
 }
 
 static bool store(const struct cheat_call *call) {
     u256 account;
-    if (!cheat_account(call, 0, &account))
-        return false;
+    if (!ordinary_account(call, &account))
+        return cheat_is_answered(call);
     evm_store(call->state, account, cheat_word(call, 1), cheat_word(call, 2));
     return true;
 }
 
 static bool etch(const struct cheat_call *call) {
     struct terms *tt = call->tt;
-    struct word address = cheat_word(call, 0);
-    bool low;
     u256 account;
-    if (!evm_choose(call->state, word_lt(tt, address, word_small(PRECOMPILE_LAST + 1)), &low) ||
-        (low && !evm_pin(call->state, &address, "a small address")) ||
-        !evm_find_account(call->state, address, &account))
-        return false;
-    if (precompile_at(call->state->evm->fork, account) != NULL)
-        return cheat_refuse(call, "cannot use a precompile as an argument");
+    if (!ordinary_account(call, &account))
+        return cheat_is_answered(call);
     struct data code = cheat_bytes(call, 1);
     world_set_code(&call->state->world, account, code_new(tt, code));
     data_clear(&code);
@@ -127,10 +142,14 @@ static void list_once(GArray **accounts, u256 account) {
 /* Slots that have been written keep their values. */
 static bool make_storage_arbitrary(const struct cheat_call *call) {
     u256 account;
-    if (!cheat_account(call, 0, &account))
+    bool overwrites = false;
+    if ((cheat_arity(call) > 1 && !cheat_flag(call, 1, &overwrites)) ||
+        !cheat_account(call, 0, &account))
         return false;
     if (!word_is_concrete(account_address(account)))
         return evm_unsupported(call->state, "arbitrary storage at a symbolic address");
+    if (overwrites)
+        return evm_unsupported(call->state, "arbitrary storage that overwrites");
     list_once(&call->cheats->arbitrary_accounts, account);
     world_edit_account(&call->state->world, account)->storage.start =
         arbitrary_storage_name(account);
@@ -154,6 +173,8 @@ static bool copy_storage(const struct cheat_call *call) {
 static bool get_nonce(const struct cheat_call *call) {
     u256 account;
     uint64_t nonce;
+    if (switch_is_on(call->state, NONCES_ARE_UNKNOWN))
+        return evm_unsupported(call->state, "getNonce after an isolated call by a symbolic sender");
     return cheat_account(call, 0, &account) && evm_nonce(call->state, account, &nonce) &&
            cheat_return(call, word_small(nonce));
 }
@@ -176,14 +197,11 @@ static bool set_nonce(const struct cheat_call *call) {
 
 /* The encoding of the nonce depends on its length in bytes. */
 static bool compute_create_address(const struct cheat_call *call) {
-    struct word nonce = cheat_word(call, 1);
-    bool too_large;
     struct word address;
-    if (!evm_decide(call->state, word_lt(call->tt, word_small(UINT64_MAX), nonce), &too_large))
-        return false;
-    if (too_large)
-        return cheat_refuse(call, "nonce must be less than 2^64");
-    return evm_create_address_of_word(call->state, cheat_word(call, 0), nonce, &address) &&
+    if (!fits_64_bits(call, 1))
+        return cheat_is_answered(call);
+    return evm_create_address_of_word(call->state, cheat_word(call, 0), cheat_word(call, 1),
+                                      &address) &&
            cheat_return(call, address);
 }
 
@@ -194,35 +212,27 @@ static bool compute_create2_address(const struct cheat_call *call) {
         call, evm_create2_address(call->state, creator, cheat_word(call, 0), cheat_word(call, 1)));
 }
 
-/* A replay counts gas all the same, so its caller gets more than it can use. */
-static bool give_gas(const struct cheat_call *call) {
-    call->state->frame->gas += (uint64_t)1 << AMPLE_GAS_BITS;
-    return true;
-}
-
-static bool do_nothing(const struct cheat_call *call) {
-    (void)call;
-    return true;
-}
-
-static bool label(const struct cheat_call *call) {
+void cheat_label(const struct cheat_call *call, struct word address, unsigned index) {
     struct cheats *cheats = call->cheats;
-    struct word address = cheat_word(call, 0);
-    g_autofree char *name = cheat_text(call, 1);
+    g_autofree char *name = cheat_text(call, index);
     if (name == NULL || !word_is_concrete(address))
-        return true;
+        return;
     if (cheats->labels == NULL)
         cheats->labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_hash_table_insert(cheats->labels, g_strdup(u256_hex(address.value, 0).text),
                         g_steal_pointer(&name));
+}
+
+static bool label(const struct cheat_call *call) {
+    cheat_label(call, cheat_word(call, 0), 1);
     return true;
 }
 
 const struct cheat state_cheats[] = {
     {"warp(uint256)", set_environment, ENV_TIMESTAMP},
     {"roll(uint256)", set_environment, ENV_NUMBER},
-    {"fee(uint256)", set_environment, ENV_BASE_FEE},
-    {"chainId(uint256)", set_chain_id, ENV_CHAIN_ID},
+    {"fee(uint256)", set_narrow_environment, ENV_BASE_FEE},
+    {"chainId(uint256)", set_narrow_environment, ENV_CHAIN_ID},
     {"coinbase(address)", set_environment, ENV_COINBASE},
     {"prevrandao(bytes32|uint256)", set_environment, ENV_PREVRANDAO},
     {"difficulty(uint256)", set_environment, ENV_PREVRANDAO},
@@ -232,7 +242,7 @@ const struct cheat state_cheats[] = {
     {"blobBaseFee(uint256)", set_blob_fee, 0},
     {"getBlobBaseFee()", get_blob_fee, 0},
     {"getChainId()", get_environment, ENV_CHAIN_ID},
-    {"txGasPrice(uint256)", set_environment, ENV_GAS_PRICE},
+    {"txGasPrice(uint256)", set_narrow_environment, ENV_GAS_PRICE},
     {"getBlockTimestamp()", get_environment, ENV_TIMESTAMP},
     {"getBlockNumber()", get_environment, ENV_NUMBER},
     {"deal(address,uint256)", deal, 0},
@@ -241,19 +251,16 @@ const struct cheat state_cheats[] = {
     {"etch(address,bytes)", etch, 0},
     {"setArbitraryStorage|enableSymbolicStorage|symbolicStorage(address)", make_storage_arbitrary,
      0},
+    {"setArbitraryStorage(address,bool)", make_storage_arbitrary, 0},
     {"copyStorage(address,address)", copy_storage, 0},
-    {"getNonce(address)", get_nonce, 0},
+    {"getNonce(address|" WALLET ")", get_nonce, 0},
     {"setNonce(address,uint64)", set_nonce, false},
     {"setNonceUnsafe(address,uint64)", set_nonce, true},
     {"resetNonce(address)", set_nonce, true},
     {"computeCreateAddress(address,uint256)", compute_create_address, 0},
     {"computeCreate2Address(bytes32,bytes32,address?)", compute_create2_address, 0},
-    {"pauseGasMetering|resetGasMetering|infiniteGas()", give_gas, 0},
-    {"resumeGasMetering()", do_nothing, 0},
-    {"pauseTracing|resumeTracing()", do_nothing, 0},
-    {"breakpoint(string,bool?)", do_nothing, 0},
-    {"cool(address)", do_nothing, 0},
-    {"coolSlot|warmSlot(address,bytes32)", do_nothing, 0},
+    {"pauseTracing|resumeTracing()", cheat_do_nothing, 0},
+    {"breakpoint(string,bool?)", cheat_do_nothing, 0},
     {"label(address,string)", label, 0},
     {NULL, NULL, 0},
 };

@@ -1,6 +1,6 @@
 /* Forks of real chains. Each has a note, which holds its state while another is selected. The notes
  * of persistent accounts, which go along from fork to fork, have their address. */
-#include "spec/cheat_call.h"
+#include "spec/cheats/call.h"
 
 #include "evm/chain.h"
 #include "explore/link.h"
@@ -14,32 +14,13 @@ enum {
 
 /* ---- Nodes ---- */
 
-static gboolean expand_variable(const GMatchInfo *match, GString *out, void *cheats) {
-    g_autofree char *name = g_match_info_fetch(match, 1);
-    g_autofree char *value = cheats_variable(cheats, name);
-    if (value != NULL)
-        g_string_append(out, value);
-    else
-        g_string_append_printf(out, "${%s}", name);
-    return false;
-}
-
-char *cheats_node_url(struct cheats *cheats, const char *given, GError **error) {
+char *cheats_node_url(struct cheats *cheats, const struct state *state, const char *given,
+                      GError **error) {
     if (given != NULL && strstr(given, "://") != NULL)
         return g_strdup(given);
     g_autofree char *pattern =
         forge_node_url(project_settings(cheats->project)->root, given, error);
-    if (pattern == NULL)
-        return NULL;
-    g_autoptr(GRegex) variable = g_regex_new("\\$\\{(\\w+)\\}", G_REGEX_RAW, 0, NULL);
-    char *url = g_regex_replace_eval(variable, pattern, -1, 0, 0, expand_variable, cheats, NULL);
-    g_autoptr(GMatchInfo) unset = NULL;
-    if (!g_regex_match(variable, url, 0, &unset))
-        return url;
-    g_autofree char *name = g_match_info_fetch(unset, 1);
-    fail_with(error, "the URL of the node needs the environment variable %s", name);
-    g_free(url);
-    return NULL;
+    return pattern != NULL ? cheats_expand_variables(cheats, state, pattern, error) : NULL;
 }
 
 static void note_use(struct cheats *cheats, struct chain *chain) {
@@ -56,8 +37,7 @@ static bool give_up(const struct cheat_call *call, const GError *error) {
     return evm_unsupported(call->state, "%s", error->message);
 }
 
-void cheats_review(const struct cheats *cheats, struct result *result) {
-    result->fleeting = cheats->read_outside;
+void forks_review(const struct cheats *cheats, struct result *result) {
     if (cheats->node_trouble != NULL && result->verdict == VERDICT_UNKNOWN)
         result_give_up(result, REASON_NODE, &result->reason.place, "%s", cheats->node_trouble);
     for (unsigned i = 0; cheats->chains_used != NULL && i < cheats->chains_used->len; i++)
@@ -69,7 +49,7 @@ static bool read_url(const struct cheat_call *call, char **url) {
     g_autofree char *given = cheat_known_text(call, 0);
     g_autoptr(GError) error = NULL;
     call->cheats->read_outside = true;
-    *url = given != NULL ? cheats_node_url(call->cheats, given, &error) : NULL;
+    *url = given != NULL ? cheats_node_url(call->cheats, call->state, given, &error) : NULL;
     return *url != NULL || (given != NULL && give_up(call, error));
 }
 
@@ -109,11 +89,7 @@ static GArray *persistent_accounts(struct state *state) {
                            outermost->message.recipient.value};
     GArray *accounts =
         g_array_append_vals(g_array_new(false, false, sizeof(u256)), always, G_N_ELEMENTS(always));
-    const struct account *deployer = trie_find(state->world.accounts, library_deployer);
-    for (uint64_t nonce = 0; deployer != NULL && nonce < deployer->nonce; nonce++)
-        g_array_append_vals(
-            accounts, (u256[]){evm_create_address(state, word_of(library_deployer), nonce).value},
-            1);
+    cheat_list_libraries(state, accounts);
     for (unsigned i = 0; i < notes_count(state, NOTE_PERSISTENT); i++)
         g_array_append_val(accounts, note_at(state, NOTE_PERSISTENT, i)->address.value);
     return accounts;
@@ -297,12 +273,6 @@ static bool roll_fork(const struct cheat_call *call) {
     return true;
 }
 
-/* Every account may call them already. */
-static bool allow_cheatcodes(const struct cheat_call *call) {
-    (void)call;
-    return true;
-}
-
 const struct cheat fork_cheats[] = {
     {"createFork(string,uint256?)(uint256)", create_fork, false},
     {"createSelectFork(string,uint256?)(uint256)", create_fork, true},
@@ -313,7 +283,7 @@ const struct cheat fork_cheats[] = {
     {"makePersistent(address[])", set_persistence, true},
     {"revokePersistent(address|address[])", set_persistence, false},
     {"isPersistent(address)(bool)", is_persistent, 0},
-    {"allowCheatcodes(address)", allow_cheatcodes, 0},
+    {"allowCheatcodes(address)", cheat_do_nothing, 0},
     {"rpcUrl(string)(string)", get_url, 0},
     {NULL, NULL, 0},
 };

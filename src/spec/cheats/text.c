@@ -1,5 +1,5 @@
 /* Values as text, and text as values. */
-#include "spec/cheat_call.h"
+#include "spec/cheats/call.h"
 
 #include "base/json.h"
 #include "solidity/decode.h"
@@ -26,6 +26,8 @@ static void spell_word(GString *text, const struct abi_type *type, u256 value) {
 /* The text of a symbolic value is left arbitrary, since it seldom serves more than a message. */
 static bool return_unknown_text(const struct cheat_call *call, const char *name, struct word size) {
     struct data text;
+    if (call->state->evm->replay != NULL)
+        return evm_unsupported(call->state, "the text of an amount of gas");
     call->state->evm->approximated = true;
     return arbitrary_bytes(call->state, name, size, &text) && cheat_return_bytes(call, text);
 }
@@ -96,8 +98,11 @@ static bool parse_number(const char *text, bool is_signed, u256 *value) {
 }
 
 static bool parse_word(const char *text, const struct abi_type *type, u256 *value) {
-    if (type->kind == ABI_UINT || type->kind == ABI_INT)
-        return parse_number(text, type->kind == ABI_INT, value);
+    if (type->kind == ABI_UINT)
+        return parse_number(text, false, value) && u256_bit_length(*value) <= type->bits;
+    if (type->kind == ABI_INT)
+        return parse_number(text, true, value) &&
+               u256_eq(u256_sign_extend(*value, type->bits), *value);
     if (type->kind == ABI_BOOL) {
         bool yes = g_ascii_strcasecmp(text, "true") == 0 || g_str_equal(text, "1");
         *value = u256_from(yes);
@@ -106,11 +111,12 @@ static bool parse_word(const char *text, const struct abi_type *type, u256 *valu
     g_autoptr(GByteArray) bytes = json_hex_bytes(text);
     if (bytes == NULL || 8 * bytes->len != type->bits)
         return false;
-    *value = u256_from_bytes(bytes->data, bytes->len);
+    *value = u256_shl(u256_from_bytes(bytes->data, bytes->len),
+                      type->kind == ABI_FIXED_BYTES ? U256_BITS - type->bits : 0);
     return true;
 }
 
-static bool tuple_add_parsed(struct tuple *tuple, const struct abi_type *type, const char *text) {
+bool tuple_add_parsed(struct tuple *tuple, const struct abi_type *type, const char *text) {
     if (type->kind == ABI_STRING)
         return tuple_add_text(tuple, text);
     if (type->kind == ABI_BYTES) {
@@ -118,7 +124,8 @@ static bool tuple_add_parsed(struct tuple *tuple, const struct abi_type *type, c
         return bytes != NULL && tuple_add_bytes(tuple, data_new(bytes->data, bytes->len));
     }
     u256 value;
-    return parse_word(text, type, &value) && tuple_add_word(tuple, word_of(value));
+    return type->kind <= ABI_FIXED_BYTES && parse_word(text, type, &value) &&
+           tuple_add_word(tuple, word_of(value));
 }
 
 bool cheat_return_parsed(const struct cheat_call *call, const struct abi_type *type,
@@ -142,63 +149,6 @@ static bool parse(const struct cheat_call *call) {
             cheat_refuse(call, "failed parsing the text"));
 }
 
-/* ---- JSON ---- */
-
-/* Follows a path such as ".owners[0].name". False if it has any other form. */
-static bool follow_path(json_object **node, const char *path) {
-    if (!g_regex_match_simple("^\\$?(\\.|(\\.[\\w-]+|\\[\\d+\\])*)$", path, 0, 0))
-        return false;
-    g_auto(GStrv) steps = g_strsplit_set(path, "$.[]", -1);
-    for (char **step = steps; *step != NULL; step++)
-        if (**step != '\0')
-            *node = json_object_is_type(*node, json_type_array)
-                        ? json_object_array_get_idx(*node, g_ascii_strtoull(*step, NULL, 10))
-                        : json_get(*node, *step);
-    return true;
-}
-
-/* json-c clamps an integer to 64 bits. */
-static bool is_clamped(json_object *node) {
-    return json_object_is_type(node, json_type_int) &&
-           (json_object_get_uint64(node) == UINT64_MAX || json_object_get_int64(node) == INT64_MIN);
-}
-
-static bool return_json(const struct cheat_call *call, json_object *node) {
-    const struct abi_type *type = cheat_result_type(call);
-    bool is_list = json_object_is_type(node, json_type_array);
-    if (node == NULL || is_list != (type->kind == ABI_ARRAY))
-        return cheat_refuse(call, "the path does not lead to a value of this type");
-    size_t count = is_list ? json_length(node) : 1;
-    g_autofree const char **texts = g_new0(const char *, count + 1);
-    for (size_t i = 0; i < count; i++) {
-        json_object *item = is_list ? json_object_array_get_idx(node, i) : node;
-        if (item == NULL || is_clamped(item) || json_object_is_type(item, json_type_object))
-            return evm_unsupported(call->state, "%s of an object, null or an unquoted long number",
-                                   call->function->name);
-        texts[i] = json_object_get_string(item);
-    }
-    return cheat_return_parsed(call, type, texts) || cheat_refuse(call, "failed parsing the value");
-}
-
-static bool query_json(const struct cheat_call *call) {
-    g_autofree char *text = cheat_known_text(call, 0);
-    g_autofree char *path = text != NULL ? cheat_known_text(call, 1) : NULL;
-    if (path == NULL)
-        return false;
-    g_autoptr(json_object) root = json_parse(text, "JSON", NULL);
-    json_object *node = root;
-    if (root == NULL)
-        return cheat_refuse(call, "failed parsing JSON");
-    if (!follow_path(&node, path))
-        return evm_unsupported(call->state, "the JSON path %s", path);
-    return call->variant ? cheat_return(call, word_small(node != NULL)) : return_json(call, node);
-}
-
-// clang-format off
-#define FROM_JSON(name, type)                                         \
-    {"parseJson" name "(string,string)(" type ")", query_json, false}, \
-    {"parseJson" name "Array(string,string)(" type "[])", query_json, false}
-
 const struct cheat text_cheats[] = {
     {"toString(address|bool|bytes32|uint256|int256)", word_to_string, 0},
     {"toString(bytes)", bytes_to_string, 0},
@@ -208,8 +158,5 @@ const struct cheat text_cheats[] = {
     {"parseAddress(string)(address)", parse, 0},
     {"parseBytes32(string)(bytes32)", parse, 0},
     {"parseBytes(string)(bytes)", parse, 0},
-    {"keyExistsJson|keyExists(string,string)", query_json, true},
-    EACH_PARSED_TYPE(FROM_JSON),
     {NULL, NULL, 0},
 };
-// clang-format on

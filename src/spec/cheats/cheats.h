@@ -15,6 +15,7 @@ void cheat_table_free(struct cheat_table *table);
 struct cheats {
     struct cheat_table *table;
     struct project *project;
+    const struct contract *test;
     struct chains *chains;
     bool allows_ffi;
     const struct lengths *lengths;
@@ -23,10 +24,12 @@ struct cheats {
 
     bool read_outside;  /* some result came from beyond the code being run, as from a file */
     bool made_values;   /* arbitrary ones */
+    bool compared_gas;  /* of a call, without exact gas */
     bool skipped;       /* by vm.skip */
     GHashTable *labels; /* address, in hexadecimal -> name */
     GArray *arbitrary_accounts; /* u256: those whose storage was made arbitrary; may be NULL */
     GPtrArray *chains_used;     /* may be NULL */
+    GPtrArray *structs;         /* those of the test's sources, once JSON has needed them */
     const char *node_trouble;   /* interned: why a fork could not be made */
 };
 
@@ -34,16 +37,25 @@ void cheats_clear(struct cheats *cheats);
 struct evm_hooks cheats_hooks(struct cheats *cheats);
 /* Gives a new state what Forge's has: the cheatcode contracts and the CREATE2 deployer. */
 void cheats_prepare(struct state *state);
-/* At first a failed assertion or expectation is STOP_FAILED. In Forge it is a revert, which a
- * caller can catch. The second rule is Forge's allow_internal_expect_revert. */
-void cheats_set_rules(struct state *state, bool failures_revert, bool expects_own_reverts);
+
+/* A new state has none of these. */
+struct cheat_rules {
+    /* A failed assertion or expectation is a revert that a caller can catch, as in Forge, and not
+     * STOP_FAILED. */
+    bool failures_revert;
+    bool expects_own_reverts; /* Forge's allow_internal_expect_revert */
+    bool isolates_calls;      /* Forge's isolate */
+};
+
+void cheats_set_rules(struct state *state, struct cheat_rules rules);
 
 /* Puts a new state on a chain, as --fork-url does. */
 void cheats_start_on(struct cheats *cheats, struct state *state, struct chain *chain);
-/* From a URL, a name among the project's rpc_endpoints, or NULL for its eth_rpc_url. The caller
- * frees it. */
-char *cheats_node_url(struct cheats *cheats, const char *given, GError **error);
-/* Tells a result what it rests on beyond the code: files, the environment and chains. */
+/* From a URL, a name among the project's rpc_endpoints, or NULL for its eth_rpc_url. The state may
+ * be NULL. The caller frees it. */
+char *cheats_node_url(struct cheats *cheats, const struct state *state, const char *given,
+                      GError **error);
+/* Tells a result what it rests on beyond the code: files, the environment, gas and chains. */
 void cheats_review(const struct cheats *cheats, struct result *result);
 
 /* Holds if ds-test's `fail` has been called. */

@@ -1,4 +1,6 @@
-#include "spec/cheat_tuple.h"
+#include "spec/cheats/tuple.h"
+
+#include "base/each.h"
 
 #include <string.h>
 
@@ -10,7 +12,8 @@ struct member {
 
 struct tuple {
     struct terms *tt;
-    GArray *members;
+    GArray *members; /* one for each word of the head */
+    unsigned count;  /* of values */
 };
 
 static void member_clear(void *member) {
@@ -19,7 +22,7 @@ static void member_clear(void *member) {
 
 struct tuple *tuple_new(struct terms *tt) {
     struct tuple *tuple = g_new(struct tuple, 1);
-    *tuple = (struct tuple){tt, g_array_new(false, false, sizeof(struct member))};
+    *tuple = (struct tuple){tt, g_array_new(false, false, sizeof(struct member)), 0};
     g_array_set_clear_func(tuple->members, member_clear);
     return tuple;
 }
@@ -31,6 +34,7 @@ void tuple_free(struct tuple *tuple) {
 
 static struct tuple *add(struct tuple *tuple, struct member member) {
     g_array_append_val(tuple->members, member);
+    tuple->count++;
     return tuple;
 }
 
@@ -53,15 +57,24 @@ struct tuple *tuple_add_text(struct tuple *tuple, const char *text) {
 
 struct tuple *tuple_add_array(struct tuple *tuple, struct tuple *elements) {
     struct member member = {.is_dynamic = true};
-    data_append_word(tuple->tt, &member.tail, word_small(elements->members->len), U256_BYTES);
+    data_append_word(tuple->tt, &member.tail, word_small(elements->count), U256_BYTES);
     tuple_finish(elements, &member.tail);
     return add(tuple, member);
 }
 
 struct tuple *tuple_add_struct(struct tuple *tuple, struct tuple *members) {
-    struct member member = {.is_dynamic = true};
-    tuple_finish(members, &member.tail);
-    return add(tuple, member);
+    struct member member = {0};
+    FOR_EACH(struct member, inner, members->members)
+        member.is_dynamic |= inner->is_dynamic;
+    if (member.is_dynamic) {
+        tuple_finish(members, &member.tail);
+        return add(tuple, member);
+    }
+    FOR_EACH(struct member, inner, members->members)
+        tuple_add_word(tuple, inner->word);
+    tuple->count -= members->members->len - 1;
+    tuple_free(members);
+    return tuple;
 }
 
 void tuple_finish(struct tuple *tuple, struct data *out) {

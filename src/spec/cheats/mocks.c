@@ -1,14 +1,14 @@
-/* Mocked and expected calls. A note has the callee as its address, and the start of the calldata
- * as its data. An expectation counts its calls in `seen`, which is also where mockFunction leads.
- */
-#include "spec/cheat_call.h"
+/* Mocked calls. A note has the callee as its address, and the start of the calldata as its data.
+ * `seen` is where mockFunction leads. */
+#include "spec/cheats/call.h"
 
 enum {
     REVERTS = FIRST_OWN_FLAG,
     ANSWERS_ONCE = FIRST_OWN_FLAG << 1,
+    IS_WHOLE = FIRST_OWN_FLAG << 2, /* its data is all of the calldata */
 };
 
-static term call_matches(struct state *state, const struct note *note) {
+term call_matches(struct state *state, const struct note *note) {
     struct terms *tt = state->evm->tt;
     const struct message *message = &state->frame->message;
     term matches = term_and(tt, word_eq(tt, note->address, message->code_address),
@@ -24,8 +24,6 @@ static term call_matches(struct state *state, const struct note *note) {
     data_clear(&start);
     return matches;
 }
-
-/* ---- Mocks ---- */
 
 static uint64_t specificity(const struct note *note) {
     return 2 * u256_clamp64(note->data.size.value) + ((note->flags & HAS_VALUE) != 0);
@@ -76,6 +74,7 @@ static bool mock_function(const struct cheat_call *call) {
     if (!read_mock(call, &note))
         return false;
     note.seen = cheat_word(call, 1);
+    note.flags |= word_is(note.data.size, SELECTOR_SIZE) ? 0 : IS_WHOLE;
     add_mock(call->state, NOTE_REDIRECT, note);
     return true;
 }
@@ -87,10 +86,15 @@ static bool clear_mocks(const struct cheat_call *call) {
 
 /* The index of the first note that the current call matches, or -1. */
 static bool find_mock(struct state *state, enum note_kind kind, int *index) {
+    struct terms *tt = state->evm->tt;
     *index = -1;
     for (unsigned i = 0; *index < 0 && i < notes_count(state, kind); i++) {
+        const struct note *note = note_at(state, kind, i);
+        term fits = note->flags & IS_WHOLE
+                        ? word_eq(tt, note->data.size, state->frame->message.input.size)
+                        : TERM_TRUE;
         bool matches;
-        if (!evm_decide(state, call_matches(state, note_at(state, kind, i)), &matches))
+        if (!evm_decide(state, term_and(tt, fits, call_matches(state, note)), &matches))
             return false;
         *index = matches ? (int)i : -1;
     }
@@ -99,7 +103,7 @@ static bool find_mock(struct state *state, enum note_kind kind, int *index) {
 
 static bool answer_with_mock(struct state *state, unsigned index) {
     const struct message *message = &state->frame->message;
-    struct word sender = prank_sender(state);
+    struct word sender = senders_next(state);
     bool pays = message->kind == EVM_CALL && !word_is(message->value, 0);
     bool overdrawn = false;
     if (pays &&
@@ -120,8 +124,7 @@ static bool answer_with_mock(struct state *state, unsigned index) {
     return true;
 }
 
-bool mocks_entering(struct state *state) {
-    struct terms *tt = state->evm->tt;
+bool mocks_entering(struct cheats *cheats, struct state *state) {
     struct message *message = &state->frame->message;
     struct word callee = message->code_address;
     int index;
@@ -136,62 +139,8 @@ bool mocks_entering(struct state *state) {
         message->code_address = callee;
         return false;
     }
-    for (unsigned i = 0; i < notes_count(state, NOTE_CALL); i++) {
-        struct note *note = note_at(state, NOTE_CALL, i);
-        term matches = path_simplify(tt, state->path, call_matches(state, note));
-        note->seen = word_add(tt, note->seen, word_from_term(tt, matches));
-    }
+    expected_calls_entering(cheats, state);
     return true;
-}
-
-/* ---- Expectations ---- */
-
-/* The expectation that has the same callee and calldata, or NULL. */
-static bool find_twin(struct state *state, const struct note *note, struct note **twin) {
-    struct terms *tt = state->evm->tt;
-    *twin = NULL;
-    for (unsigned i = 0; *twin == NULL && i < notes_count(state, NOTE_CALL); i++) {
-        struct note *other = note_at(state, NOTE_CALL, i);
-        bool same;
-        if (!evm_decide(state,
-                        term_and(tt, word_eq(tt, note->address, other->address),
-                                 cheat_data_equal(state, note->data, other->data)),
-                        &same))
-            return false;
-        *twin = same ? other : NULL;
-    }
-    return true;
-}
-
-static bool expect_call(const struct cheat_call *call) {
-    struct note note;
-    struct note *twin;
-    if (!cheat_note(call, &note))
-        return false;
-    bool answered = find_twin(call->state, &note, &twin);
-    if (answered && twin == NULL)
-        notes_add(call->state, NOTE_CALL, note_ref(note));
-    else if (answered && (note.flags | twin->flags) & HAS_COUNT)
-        cheat_refuse(call, "counted expected calls can only be set once");
-    else if (answered)
-        twin->count++;
-    note_clear(&note);
-    return answered;
-}
-
-bool mocks_leaving(struct state *state) {
-    struct terms *tt = state->evm->tt;
-    term unmet = TERM_FALSE;
-    for (unsigned i = 0; state->frame->depth == 0 && i < notes_count(state, NOTE_CALL); i++) {
-        const struct note *note = note_at(state, NOTE_CALL, i);
-        struct word count = word_small(note->count);
-        unmet = term_or(tt, unmet,
-                        note->flags & HAS_COUNT ? term_not(tt, word_eq(tt, note->seen, count))
-                                                : word_lt(tt, note->seen, count));
-    }
-    bool fails;
-    return evm_decide(state, unmet, &fails) &&
-           (!fails || cheat_fail(state, "a call was not made as often as expected"));
 }
 
 const struct cheat mock_cheats[] = {
@@ -200,6 +149,5 @@ const struct cheat mock_cheats[] = {
     {"mockCallRevert(address,uint256?,bytes4|bytes,bytes)", mock_call, REVERTS},
     {"mockFunction(address,address,bytes)", mock_function, 0},
     {"clearMockedCalls()", clear_mocks, 0},
-    {"expectCall(address,uint256?,bytes,uint64?)", expect_call, 0},
     {NULL, NULL, 0},
 };

@@ -1,5 +1,5 @@
 /* The hooks: which calls are cheatcodes, and what earlier cheatcodes do to the other calls. */
-#include "spec/cheat_call.h"
+#include "spec/cheats/call.h"
 
 #include "base/json.h"
 
@@ -91,9 +91,11 @@ static bool entering(void *context, struct state *state) {
             frame_halt(frame, OUTCOME_RETURNED, (struct data){0});
         return true;
     }
-    if (!mocks_entering(state))
+    if (!senders_find(state) || !mocks_entering(context, state))
         return false;
-    prank_entering(state);
+    senders_entering(state);
+    isolation_entering(state);
+    gas_entering(state);
     return true;
 }
 
@@ -104,7 +106,7 @@ static bool meets_expectations(struct state *state) {
         return false;
     if (settled || frame->outcome != OUTCOME_RETURNED)
         return true;
-    return mocks_leaving(state) && logs_leaving(state);
+    return expected_calls_leaving(state) && logs_leaving(state);
 }
 
 static bool leaving(void *context, struct state *state) {
@@ -114,7 +116,8 @@ static bool leaving(void *context, struct state *state) {
         return true;
     if (!meets_expectations(state))
         return false;
-    prank_leaving(state);
+    isolation_leaving(state);
+    senders_leaving(state);
     if (is_cheat_address(message->code_address))
         deployment_leaving(state);
     return true;
@@ -127,6 +130,7 @@ struct evm_hooks cheats_hooks(struct cheats *cheats) {
 void cheats_clear(struct cheats *cheats) {
     g_clear_pointer(&cheats->labels, g_hash_table_unref);
     g_clear_pointer(&cheats->arbitrary_accounts, g_array_unref);
+    g_clear_pointer(&cheats->structs, g_ptr_array_unref);
     g_clear_pointer(&cheats->chains_used, g_ptr_array_unref);
 }
 
@@ -170,9 +174,14 @@ void cheats_prepare(struct state *state) {
         world_edit_account(world, fixtures[i])->is_fixture = true;
 }
 
-void cheats_set_rules(struct state *state, bool failures_revert, bool expects_own_reverts) {
-    cheat_state_of(state)->failures_revert = failures_revert;
-    cheat_state_of(state)->expects_own_reverts = expects_own_reverts;
+void cheats_set_rules(struct state *state, struct cheat_rules rules) {
+    cheat_state_of(state)->rules = rules;
+}
+
+void cheats_review(const struct cheats *cheats, struct result *result) {
+    result->fleeting = cheats->read_outside;
+    gas_review(cheats, result);
+    forks_review(cheats, result);
 }
 
 term cheats_failed_flag(struct state *state) {

@@ -1,4 +1,4 @@
-#include "spec/cheat_call.h"
+#include "spec/cheats/call.h"
 
 #include <string.h>
 
@@ -11,11 +11,20 @@ struct word cheat_word_at(const struct cheat_call *call, struct word offset) {
                      word_plus(call->tt, offset, SELECTOR_SIZE));
 }
 
-struct word cheat_word(const struct cheat_call *call, unsigned index) {
-    struct word word = cheat_word_at(call, word_small((uint64_t)index * U256_BYTES));
-    bool is_address = cheat_type(call, index)->kind == ABI_ADDRESS;
+struct word cheat_member(const struct cheat_call *call, unsigned index, unsigned member) {
+    const struct abi_type *type = cheat_type(call, index);
+    uint64_t offset = (uint64_t)member * U256_BYTES;
+    for (unsigned i = 0; i < index; i++)
+        offset += cheat_type(call, i)->head_size;
+    if (type->kind == ABI_TUPLE && !type->dynamic)
+        type = type->components[member];
+    struct word word = cheat_word_at(call, word_small(offset));
     return path_simplify_word(call->tt, call->state->path,
-                              is_address ? word_address(call->tt, word) : word);
+                              type->kind == ABI_ADDRESS ? word_address(call->tt, word) : word);
+}
+
+struct word cheat_word(const struct cheat_call *call, unsigned index) {
+    return cheat_member(call, index, 0);
 }
 
 struct data cheat_content_at(const struct cheat_call *call, struct word offset,
@@ -47,11 +56,37 @@ char *cheat_text(const struct cheat_call *call, unsigned index) {
     return cheat_text_at(call, cheat_word(call, index));
 }
 
-char *cheat_known_text(const struct cheat_call *call, unsigned index) {
-    char *text = cheat_text(call, index);
-    if (text == NULL)
+GByteArray *cheat_known_bytes(const struct cheat_call *call, unsigned index) {
+    struct data data = cheat_bytes(call, index);
+    GByteArray *content = data_concrete(call->tt, data);
+    data_clear(&data);
+    if (content == NULL)
         evm_unsupported(call->state, "%s of a symbolic string", call->function->name);
-    return text;
+    return content;
+}
+
+char *cheat_known_text(const struct cheat_call *call, unsigned index) {
+    g_autoptr(GByteArray) content = cheat_known_bytes(call, index);
+    if (content == NULL)
+        return NULL;
+    if (content->len == 0 || g_utf8_validate_len((const char *)content->data, content->len, NULL))
+        return cheat_text(call, index);
+    evm_unsupported(call->state, "%s of bytes that are not text", call->function->name);
+    return NULL;
+}
+
+char **cheat_known_texts(const struct cheat_call *call) {
+    g_auto(GStrv) texts = g_new0(char *, cheat_arity(call) + 1);
+    for (unsigned i = 0; i < cheat_arity(call) && cheat_type(call, i)->kind == ABI_STRING; i++)
+        if ((texts[i] = cheat_known_text(call, i)) == NULL)
+            return NULL;
+    return g_steal_pointer(&texts);
+}
+
+bool cheat_known(const struct cheat_call *call, struct word word, u256 *value) {
+    *value = word.value;
+    return word_is_concrete(word) ||
+           evm_unsupported(call->state, "%s of a symbolic value", call->function->name);
 }
 
 bool cheat_flag(const struct cheat_call *call, unsigned index, bool *value) {
@@ -100,8 +135,12 @@ bool cheat_note(const struct cheat_call *call, struct note *note) {
     *note = (struct note){.flags = call->variant, .depth = call->state->frame->depth};
     note->flags |= read_optional(call, "address", &note->address, HAS_ADDRESS) |
                    read_optional(call, "uint256", &note->value, HAS_VALUE) |
-                   read_optional(call, "bytes4", &selector, HAS_DATA) |
-                   read_optional(call, "uint64", &count, HAS_COUNT);
+                   read_optional(call, "bytes4", &selector, HAS_DATA);
+    unsigned arity = cheat_arity(call);
+    if (arity > 0 && g_str_equal(cheat_type(call, arity - 1)->text, "uint64")) {
+        note->flags |= HAS_COUNT;
+        count = cheat_word(call, arity - 1);
+    }
     if (!evm_pin(call->state, &count, "an expected count"))
         return false;
     note->count = u256_clamp64(count.value);
@@ -159,8 +198,13 @@ bool cheat_return_text(const struct cheat_call *call, const char *text) {
     return cheat_return_tuple(call, tuple_add_text(tuple_new(call->tt), text));
 }
 
+bool cheat_do_nothing(const struct cheat_call *call) {
+    (void)call;
+    return true;
+}
+
 /* A frame that is already leaving keeps what it did, as in Forge. */
-static bool revert_with(struct state *state, const char *text) {
+bool cheat_revert(struct state *state, const char *text) {
     struct terms *tt = state->evm->tt;
     struct frame *frame = state->frame;
     bool is_leaving = frame->phase == PHASE_LEAVE;
@@ -175,18 +219,20 @@ static bool revert_with(struct state *state, const char *text) {
 
 bool cheat_refuse(const struct cheat_call *call, const char *message) {
     g_autofree char *text = g_strdup_printf("vm.%s: %s", call->function->name, message);
-    return revert_with(call->state, text);
+    return cheat_revert(call->state, text);
 }
 
 bool cheat_fail(struct state *state, const char *message) {
-    return cheat_state_of(state)->failures_revert ? revert_with(state, message)
-                                                  : evm_stop(state, STOP_FAILED, message);
+    return cheat_state_of(state)->rules.failures_revert ? cheat_revert(state, message)
+                                                        : evm_stop(state, STOP_FAILED, message);
 }
 
 bool cheat_assume(struct state *state, term condition) {
     term holds = path_simplify(state->evm->tt, state->path, condition);
     if (holds == TERM_FALSE)
         return evm_stop(state, STOP_DISCARDED, NULL);
+    if (holds != TERM_TRUE && state->evm->replay != NULL)
+        return evm_unsupported(state, "an assumption about an amount of gas");
     evm_assume(state, holds);
     return true;
 }

@@ -1,6 +1,6 @@
 /* expectRevert and assumeNoRevert. A note has the reverter as its address, the reason as its data,
  * and how many calls are still to revert as its count. `seen` is who has reverted. */
-#include "spec/cheat_call.h"
+#include "spec/cheats/call.h"
 
 enum {
     PARTIAL = FIRST_OWN_FLAG,
@@ -123,6 +123,9 @@ static void note_reverter(struct state *state, enum note_kind kind) {
     const struct frame *frame = state->frame;
     for (unsigned i = 0; has_reverted(frame) && i < notes_count(state, kind); i++) {
         struct note *note = note_at(state, kind, i);
+        /* For Forge, a constructor that reverts further in is not the one that has reverted. */
+        if (message_creates(&frame->message) && frame->depth > note->depth)
+            continue;
         if (note->flags & HAS_ADDRESS && (!(note->flags & HAS_REVERTED) || note->flags & REPEATS)) {
             note->flags |= HAS_REVERTED;
             note->seen = frame->message.recipient;
@@ -173,7 +176,7 @@ static bool settle_expected_revert(struct state *state) {
     struct frame *frame = state->frame;
     struct note *note = note_at(state, NOTE_REVERT, 0);
     if (frame->depth < note->depth && frame->outcome != OUTCOME_RETURNED &&
-        !cheat_state_of(state)->expects_own_reverts) {
+        !cheat_state_of(state)->rules.expects_own_reverts) {
         notes_forget(state, NOTE_REVERT);
         return true;
     }

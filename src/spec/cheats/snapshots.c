@@ -1,6 +1,9 @@
 /* Snapshots, whose notes have their id as the count, and records of the slots that are accessed,
  * whose notes have the slot as the value. */
-#include "spec/cheat_call.h"
+#include "spec/cheats/call.h"
+
+#include "base/each.h"
+#include "explore/link.h"
 
 #include <string.h>
 
@@ -18,16 +21,22 @@ static bool snapshot_state(const struct cheat_call *call) {
     return cheat_return(call, word_small(id));
 }
 
-/* As in Forge, going back does not undo a failed assertion. */
+/* As in Forge, going back undoes neither a failed assertion nor the libraries. */
 static void restore(struct state *state, const struct note *note) {
     const struct saved_state *saved = note->saved;
     cheat_state_of(state)->excess_blob_gas = note->seen.value.limb[0];
-    struct store flags = store_copy(&world_account(&state->world, cheat_vm_address())->storage);
+    struct world world = world_copy(&saved->world);
+    world_put_account(&world, cheat_vm_address(), world_account(&state->world, cheat_vm_address()));
+    g_autoptr(GArray) libraries = g_array_new(false, false, sizeof(u256));
+    cheat_list_libraries(state, libraries);
+    g_array_append_val(libraries, library_deployer);
+    FOR_EACH(u256, address, libraries) {
+        const struct account *account = trie_find(state->world.accounts, *address);
+        if (account != NULL && world_account(&world, *address)->code == NULL)
+            world_put_account(&world, *address, account);
+    }
     world_clear(&state->world);
-    state->world = world_copy(&saved->world);
-    struct account *vm = world_edit_account(&state->world, cheat_vm_address());
-    store_clear(&vm->storage);
-    vm->storage = flags;
+    state->world = world;
     memcpy(state->environment, saved->environment, sizeof state->environment);
 }
 
@@ -95,7 +104,7 @@ static bool snapshot_storage(const struct cheat_call *call) {
 /* ---- Accesses ---- */
 
 void accesses_touching(struct state *state, struct word slot, bool writes) {
-    if (!cheat_state_of(state)->records_accesses)
+    if (!switch_is_on(state, RECORDS_ACCESSES))
         return;
     struct note note = {.address = state->frame->message.recipient, .value = slot};
     notes_add(state, NOTE_READ, note);
@@ -104,7 +113,7 @@ void accesses_touching(struct state *state, struct word slot, bool writes) {
 }
 
 static bool record(const struct cheat_call *call) {
-    cheat_state_of(call->state)->records_accesses = call->variant;
+    switch_set(call->state, RECORDS_ACCESSES, call->variant);
     if (call->variant) {
         notes_forget(call->state, NOTE_READ);
         notes_forget(call->state, NOTE_WRITE);

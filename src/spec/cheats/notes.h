@@ -1,22 +1,29 @@
 /* What the cheatcodes remember for each execution. Unlike the world, it outlives reverts. */
 #pragma once
 
-#include "evm/evm.h"
+#include "spec/cheats/cheats.h"
 
 enum note_kind {
     NOTE_PRANK,
-    NOTE_REVERT,    /* expectRevert */
-    NOTE_NO_REVERT, /* assumeNoRevert */
-    NOTE_EMIT,      /* expectEmit */
-    NOTE_CALL,      /* expectCall */
+    NOTE_BROADCAST,
+    NOTE_TRANSACTION, /* the call that is being isolated */
+    NOTE_REVERT,      /* expectRevert */
+    NOTE_NO_REVERT,   /* assumeNoRevert */
+    NOTE_EMIT,        /* expectEmit */
+    NOTE_CALL,        /* expectCall */
+    NOTE_CREATE,      /* expectCreate */
     NOTE_MOCK,
     NOTE_REDIRECT, /* mockFunction */
     NOTE_LOG,      /* recordLogs */
     NOTE_READ,     /* record, as is the next */
     NOTE_WRITE,
-    NOTE_STATE,    /* snapshotState */
-    NOTE_STORAGE,  /* snapshotStorage */
-    NOTE_VARIABLE, /* setEnv */
+    NOTE_STATE,     /* snapshotState */
+    NOTE_STORAGE,   /* snapshotStorage */
+    NOTE_VARIABLE,  /* setEnv */
+    NOTE_OPEN_FILE, /* readLine */
+    NOTE_KEY,       /* rememberKey */
+    NOTE_DELEGATION,
+    NOTE_GAS_SNAPSHOT,
     NOTE_CALLDATA, /* the last createCalldata */
     NOTE_FORK,
     NOTE_BEFORE_FORKS, /* the state as the first fork was selected */
@@ -48,6 +55,7 @@ struct note {
     struct word address;
     struct word value;
     struct word seen;
+    struct word extra;
     struct word topics[TOPIC_LIMIT];
     unsigned topic_count;
     struct data data;
@@ -55,20 +63,34 @@ struct note {
     struct saved_state *saved;
 };
 
+enum cheat_switch {
+    RECORDS_LOGS = 1 << 0,
+    RECORDS_ACCESSES = 1 << 1,
+    GAS_IS_PAUSED = 1 << 2,
+    NONCES_ARE_UNKNOWN = 1 << 3,
+};
+
 struct cheat_state {
     GArray *notes[NOTE_KINDS]; /* each NULL until it is needed */
+    unsigned switches;
     unsigned created; /* how many arbitrary values have been made, which numbers the next */
     unsigned snapshots;
     uint64_t excess_blob_gas;
     uint64_t blob_count;
-    bool records_logs;
-    bool records_accesses;
-    bool failures_revert;
-    bool expects_own_reverts;
+    struct cheat_rules rules; /* the same in all states of a transaction */
 };
 
 static inline struct cheat_state *cheat_state_of(const struct state *state) {
     return state->attachment;
+}
+
+static inline bool switch_is_on(const struct state *state, enum cheat_switch which) {
+    return (cheat_state_of(state)->switches & which) != 0;
+}
+
+static inline void switch_set(struct state *state, enum cheat_switch which, bool on) {
+    unsigned *switches = &cheat_state_of(state)->switches;
+    *switches = on ? *switches | which : *switches & ~(unsigned)which;
 }
 
 /* The members of an attachment_type. */

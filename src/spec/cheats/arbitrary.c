@@ -1,6 +1,6 @@
 /* The cheatcodes that give arbitrary values: Forge's random*, Halmos's create* and Kontrol's
  * fresh*. */
-#include "spec/cheat_call.h"
+#include "spec/cheats/call.h"
 
 #include "solidity/decode.h"
 

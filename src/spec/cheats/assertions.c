@@ -1,5 +1,5 @@
 /* vm.assume and vm.assert*. */
-#include "spec/cheat_call.h"
+#include "spec/cheats/call.h"
 
 enum relation {
     EQUAL,

@@ -14,7 +14,7 @@ struct tuple *tuple_add_bytes(struct tuple *tuple, struct data content);
 /* A copy of the text. */
 struct tuple *tuple_add_text(struct tuple *tuple, const char *text);
 struct tuple *tuple_add_array(struct tuple *tuple, struct tuple *elements);
-/* A struct that has a dynamic member. */
+/* A struct, or an array of fixed size. */
 struct tuple *tuple_add_struct(struct tuple *tuple, struct tuple *members);
 
 /* Appends the encoding to `out`, and frees the tuple. */

@@ -1,6 +1,9 @@
 /* expectEmit and recordLogs. Expected logs form a queue, with those already found at its end. A
  * note has the emitter as its address, and how many logs are still to come as its count. */
-#include "spec/cheat_call.h"
+#include "spec/cheats/call.h"
+
+#include "base/json.h"
+#include "solidity/decode.h"
 
 #include <string.h>
 
@@ -106,7 +109,7 @@ static bool compare_with_expected(struct state *state, const struct log *log) {
 bool logs_logging(struct state *state, const struct log *log) {
     if (!compare_with_expected(state, log))
         return false;
-    if (cheat_state_of(state)->records_logs)
+    if (switch_is_on(state, RECORDS_LOGS))
         notes_add(state, NOTE_LOG, note_of_log(log));
     return true;
 }
@@ -129,7 +132,7 @@ bool logs_leaving(struct state *state) {
 }
 
 static bool record_logs(const struct cheat_call *call) {
-    cheat_state_of(call->state)->records_logs = true;
+    switch_set(call->state, RECORDS_LOGS, true);
     notes_forget(call->state, NOTE_LOG);
     return true;
 }
@@ -149,6 +152,37 @@ static bool get_recorded_logs(const struct cheat_call *call) {
     return cheat_return_tuple(call, tuple_add_array(tuple_new(call->tt), logs));
 }
 
+/* NULL if any of it is symbolic. */
+static json_object *log_as_json(struct terms *tt, const struct note *note) {
+    g_autoptr(json_object) log = json_object_new_object();
+    json_object *topics = json_set_array(log, "topics");
+    for (unsigned i = 0; i < note->topic_count; i++) {
+        if (!word_is_concrete(note->topics[i]))
+            return NULL;
+        json_object_array_add(topics,
+                              json_new_text(u256_hex(note->topics[i].value, 2 * U256_BYTES).text));
+    }
+    g_autoptr(GByteArray) data = data_concrete(tt, note->data);
+    if (data == NULL || !word_is_concrete(note->address))
+        return NULL;
+    g_autoptr(GString) digits = g_string_new(NULL);
+    decode_hex(digits, data->data, data->len);
+    json_set_text(log, "data", digits->str);
+    json_set_text(log, "emitter", decode_address(note->address.value).text);
+    return g_steal_pointer(&log);
+}
+
+static bool get_recorded_json(const struct cheat_call *call) {
+    g_autoptr(json_object) logs = json_object_new_array();
+    for (unsigned i = 0; i < notes_count(call->state, NOTE_LOG); i++) {
+        json_object *log = log_as_json(call->tt, note_at(call->state, NOTE_LOG, i));
+        if (log == NULL)
+            return evm_unsupported(call->state, "a symbolic log as JSON");
+        json_object_array_add(logs, log);
+    }
+    return record_logs(call) && cheat_return_text(call, json_compact(logs));
+}
+
 const struct cheat log_cheats[] = {
     {"expectEmit(address?,uint64?)", expect_emit, 0},
     {"expectEmit(bool,bool,bool,bool,address?,uint64?)", expect_emit, 0},
@@ -156,5 +190,6 @@ const struct cheat log_cheats[] = {
     {"expectEmitAnonymous(bool,bool,bool,bool,bool,address?)", expect_emit, ANONYMOUS},
     {"recordLogs()", record_logs, 0},
     {"getRecordedLogs()", get_recorded_logs, 0},
+    {"getRecordedLogsJson()", get_recorded_json, 0},
     {NULL, NULL, 0},
 };
