@@ -12,7 +12,8 @@ enum {
 enum wish {
     WISH_SAME_ARGUMENTS, /* now with the results that they really give */
     WISH_TAUGHT_ARGUMENTS,
-    WISH_KNOWN_SIGNER, /* whose signatures the next replay will teach */
+    WISH_MOSTLY_TAUGHT, /* a joined path has applications that its executions do not all come to */
+    WISH_KNOWN_SIGNER,  /* whose signatures the next replay will teach */
     WISH_COUNT,
 };
 
@@ -68,6 +69,19 @@ static term wish_for(const struct applications *all, enum wish wish, term applic
     return is_taught;
 }
 
+/* False if the wish would ask for nothing. */
+static bool add_wishes(const struct applications *all, enum wish wish, struct model *last,
+                       GArray *query) {
+    struct terms *tt = all->tt;
+    term all_so_far = TERM_TRUE;
+    FOR_EACH(term, application, all->open) {
+        term granted = wish_for(all, wish, *application, last);
+        list_add(query, wish == WISH_MOSTLY_TAUGHT ? term_or(tt, granted, all_so_far) : granted);
+        all_so_far = term_and(tt, all_so_far, granted);
+    }
+    return wish != WISH_MOSTLY_TAUGHT || all->open->len > 1;
+}
+
 enum answer lessons_improve(struct solver *solver, struct terms *tt, GArray *conjuncts,
                             const GArray *lessons, enum effort effort, struct model **model) {
     struct model *last = g_steal_pointer(model);
@@ -79,8 +93,8 @@ enum answer lessons_improve(struct solver *solver, struct terms *tt, GArray *con
     enum answer answer = ANSWER_UNKNOWN;
     for (enum wish wish = 0; wish < WISH_COUNT && answer != ANSWER_SAT; wish++) {
         g_autoptr(GArray) query = g_array_copy(conjuncts);
-        FOR_EACH(term, application, open)
-            list_add(query, wish_for(&all, wish, *application, last));
+        if (!add_wishes(&all, wish, last, query))
+            continue;
         answer = solver_check(solver, list_items(query), query->len,
                               wish == WISH_SAME_ARGUMENTS ? EFFORT_BRIEF : EFFORT_FAIR, model);
     }
