@@ -62,6 +62,11 @@ abstract contract Base {
         return table[n]++;
     }
 
+    function mixed(uint256 p, uint256 q) internal pure returns (uint256) {
+        uint256[3] memory temporary = [p, q, p ^ q];
+        return temporary[q % 3];
+    }
+
     function word(uint256[] memory v, uint256 i) internal pure returns (uint256) {
         return v.length > 0 ? v[i % v.length] : 0;
     }
@@ -86,7 +91,7 @@ OPERATORS = (
     "mulmod({0}, {1}, {2} | 1)", "addmod({0}, {1}, {2} | 1)", "({0} ** ({1} % 4))", "({c} ? {0} : {1})",
     "table[{0} % 3]", "table[{0}]", "uint256(grid[{0} & 1][{1}])", "m[{0} % 4]",
     "uint256(uint8(bytes32({0})[{1} % 32]))", "uint256(keccak256(abi.encode({0} % 4, {1})))",
-    "uint256(ring[{0} % 11])", "triangle({0} % 4)",
+    "uint256(ring[{0} % 11])", "triangle({0} % 4)", "({c} ? mixed({0}, {1}) : {2})",
 )
 READS = ("a", "uint256(low)", "uint256(high)", "uint256(int256(middle))", "list.length")
 ARRAY_READS = ("v.length", "b.length", "word(v, x)", "word(v, r)", "octet(b, y)", "octet(b, r)", "passing")
@@ -106,6 +111,8 @@ STATEMENTS = (
     "{{ uint256 s = {0}; assembly {{ r := signextend(mod(s, 33), add(r, byte(s, x))) }} }}",
     "{{ uint256 s = {0}; assembly {{ mstore(add(m, mod(s, 97)), y) mstore8(add(m, mod(y, 128)), s) }} }}",
     "{{ uint256 s = {0}; assembly {{ mcopy(add(m, mod(x, 64)), add(m, mod(y, 64)), mod(s, 65)) }} }}",
+    "if ({c}) r += mixed({1}, {2}); assembly {{ r := xor(r, mload(sub(mload(64), and(y, 96)))) }}",
+    "if ({c}) a = mixed({1}, r); m = [r, {2}, m[0], a];",
 )
 # Only for functions that take `uint256[] memory v` and `bytes memory b`.
 ARRAY_STATEMENTS = (

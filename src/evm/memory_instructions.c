@@ -1,6 +1,7 @@
 /* The instructions that read or write memory, and those that read the frame's own data. */
 #include "evm/instructions.h"
 
+#include "evm/allocation.h"
 #include "term/walk.h"
 
 enum {
@@ -102,6 +103,8 @@ bool use_memory(struct state *state, struct word *offset, struct word *size) {
 static unsigned few_offsets(struct state *state, struct word offset, u256 values[FEW_OFFSETS],
                             term hits[FEW_OFFSETS]) {
     struct terms *tt = state->evm->tt;
+    if (offset_floats(tt, state->frame, offset))
+        return 0;
     unsigned count = term_few_values(tt, offset.symbol, values, FEW_OFFSETS);
     unsigned kept = 0;
     for (unsigned i = 0; i < count; i++) {

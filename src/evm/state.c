@@ -1,5 +1,6 @@
 #include "evm/state.h"
 
+#include "evm/allocation.h"
 #include "evm/evm.h"
 #include "evm/line_join.h"
 
@@ -146,9 +147,9 @@ static void join_frames(const struct line_join *join, struct frame *a, const str
         join_data(tt, guard, &a->output, b->output);
         return;
     }
+    memories_join(tt, guard, a, b);
     for (unsigned i = 0; i < a->height; i++)
         a->stack[i] = line_join_words(join, a->stack[i], b->stack[i]);
-    bytes_join(tt, guard, &a->memory, b->memory);
     a->memory_size = word_ite(tt, guard, a->memory_size, b->memory_size);
     join_data(tt, guard, &a->return_data, b->return_data);
 }

@@ -86,6 +86,7 @@ struct frame {
     unsigned height;
     struct bytes *memory;
     struct word memory_size; /* kept only if the evm is metered or the code reads it */
+    uint64_t floating_from;  /* for offset_floats in evm/allocation.h; 0 if nothing does */
     struct data return_data;
     /* The last few conditional jumps, from which a failure's source line is found. */
     uint32_t branches[BRANCH_HISTORY];

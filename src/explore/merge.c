@@ -1,12 +1,12 @@
 #include "explore/merge.h"
 
 #include "base/each.h"
+#include "evm/allocation.h"
 #include "evm/evm.h"
 
 enum {
     /* States of different shapes are joined only when there are more than this many. */
     SHAPE_LIMIT = 16,
-    FREE_POINTER_OFFSET = 0x40,
 };
 
 /* The values that a join would turn from constants into symbolic offsets and sizes, or into a
@@ -45,16 +45,26 @@ static struct shape shape_of(const struct state *state, bool after_call) {
     if (frame->phase != PHASE_RUN)
         return (struct shape){.data_size = frame->output.size, .forgotten = forgotten};
     return (struct shape){
-        bytes_load(state->evm->tt, frame->memory, word_small(FREE_POINTER_OFFSET), U256_BYTES),
+        free_pointer(state->evm->tt, frame),
         frame->return_data.size,
         after_call ? frame->stack[frame->height - 1] : word_small(0),
         forgotten,
     };
 }
 
-static bool same_shape(const struct shape *a, const struct shape *b) {
-    return word_same(a->free_pointer, b->free_pointer) && word_same(a->data_size, b->data_size) &&
-           word_same(a->call_result, b->call_result) && a->forgotten == b->forgotten;
+static bool is_running(const struct state *state) {
+    return state->frame != NULL && state->frame->phase == PHASE_RUN;
+}
+
+static bool same_shape(const struct member *first, const struct member *second) {
+    const struct shape *a = &first->shape;
+    const struct shape *b = &second->shape;
+    bool are_running = is_running(first->state) && is_running(second->state);
+    return word_same(a->data_size, b->data_size) && word_same(a->call_result, b->call_result) &&
+           a->forgotten == b->forgotten &&
+           (word_same(a->free_pointer, b->free_pointer) ||
+            (are_running && allocations_differ_by_garbage(
+                                first->state->evm->tt, first->state->frame, second->state->frame)));
 }
 
 /* The member whose path parted last from that of `own`, or -1. Among equals, `favourite`. */
@@ -63,7 +73,7 @@ static int nearest(const GArray *members, int own, int favourite, bool by_shape)
     int best = -1;
     unsigned best_shared = 0;
     for (int i = 0; i < (int)members->len; i++) {
-        if (i == own || (by_shape && !same_shape(&all[own].shape, &all[i].shape)))
+        if (i == own || (by_shape && !same_shape(&all[own], &all[i])))
             continue;
         unsigned shared =
             path_length(path_common_ancestor(all[own].state->path, all[i].state->path));

@@ -2,6 +2,7 @@
  */
 #include "spec/evaluator_parts.h"
 
+#include "evm/allocation.h"
 #include "explore/sequence/scene.h"
 #include "solidity/markers.h"
 
@@ -11,7 +12,6 @@ enum {
     WORD_SHIFT = 5,
     /* The interpreter runs out of gas beyond this. */
     MEMORY_BITS = 64,
-    FREE_POINTER_OFFSET = 0x40
 };
 
 /* An instruction whose hook runs once its frame has moved on. */

@@ -1,6 +1,7 @@
 #include "explore/loop/effects.h"
 
 #include "base/each.h"
+#include "evm/allocation.h"
 #include "explore/loop/misses.h"
 #include "explore/loop/narrow.h"
 #include "term/matching.h"
@@ -14,7 +15,6 @@ enum {
     GAIN_BITS = 80,
     SCRATCH_SIZE = 0x40,
     ENTRY_WORD_LIMIT = 16,
-    FREE_POINTER_OFFSET = 0x40,
 };
 
 /* Memory that rounds write at an offset which is symbolic. */

@@ -80,3 +80,39 @@ contract ControlTest {
         return n * n;
     }
 }
+
+contract GarbageTest {
+    struct Pair {
+        uint128 left;
+        uint128 right;
+    }
+
+    function swapped(uint256 word) internal pure returns (uint256) {
+        Pair memory pair = Pair(uint128(word >> 128), uint128(word));
+        return uint256(pair.right) << 128 | pair.left;
+    }
+
+    // expect: proved check_branchesThatLeaveGarbageJoin
+    function check_branchesThatLeaveGarbageJoin(uint40 flags, uint256 x) public pure {
+        Pair memory kept = Pair(1, 2);
+        bytes32 before = keccak256(abi.encodePacked(uint16(7), x));
+        for (uint256 i; i < 40; i++) {
+            if (flags >> i & 1 == 1) x = swapped(swapped(x));
+        }
+        assert(kept.right == 2 && keccak256(abi.encodePacked(uint16(7), x)) == before);
+    }
+
+    // expect: violated check_garbageStaysVisible
+    function check_garbageStaysVisible(bool first, bool second, uint256 x) public pure {
+        Pair memory kept = Pair(1, 2);
+        if (first) swapped(x);
+        if (second) swapped(~x);
+        uint256 allocated;
+        uint256 last;
+        assembly {
+            allocated := sub(mload(0x40), kept)
+            last := mload(sub(mload(0x40), 32))
+        }
+        assert(allocated != 128 || last != 77);
+    }
+}
