@@ -321,6 +321,7 @@ struct problem *problem_new(struct terms *tt, const GArray *conjuncts, struct sp
         .hunches = g_array_new(FALSE, FALSE, sizeof(literal)),
         .variables = list_new(),
     };
+    CLAUSE(p->clauses, LITERAL_TRUE);
     relaxation_init(&p->relaxation, p->ring, &p->work);
     g_autoptr(GArray) cone = list_cone(tt, conjuncts);
     for (guint i = 0; i < cone->len; i++) {

@@ -1,9 +1,14 @@
 /* An integer formula as clauses over bounds in a relaxation. */
 #pragma once
 
-#include "solve/arith/clauses.h"
 #include "solve/arith/relaxation.h"
+#include "solve/clauses.h"
 #include "solve/span.h"
+
+enum {
+    LITERAL_TRUE = 0,
+    LITERAL_FALSE = 1,
+};
 
 /* Its positive literal says `variable <= value`. */
 struct atom {

@@ -75,9 +75,9 @@ static enum feasibility follow_trail(struct search *s) {
         simplex_undo(s->simplex, g_array_index(s->marks, uint32_t, unchanged));
         g_array_set_size(s->marks, unchanged);
     }
-    const GArray *trail = clauses_trail(s->clauses);
-    while (s->marks->len < trail->len) {
-        literal l = g_array_index(trail, literal, s->marks->len);
+    const struct stack *trail = &s->clauses->trail;
+    while (s->marks->len < trail->count) {
+        literal l = trail->items[s->marks->len];
         uint32_t mark = simplex_mark(s->simplex);
         const struct atom *atom = problem_atom(s->problem, l);
         if (atom) {
@@ -101,7 +101,7 @@ static literal easier_phase(struct search *s, literal l) {
 
 /* A new atom may already be implied, and then propagation comes first. */
 static void branch(struct search *s, literal l) {
-    if (clauses_value(s->clauses, l) == 0 && clauses_trail(s->clauses)->len == s->marks->len)
+    if (clauses_value(s->clauses, l) == 0 && s->clauses->trail.count == s->marks->len)
         clauses_decide(s->clauses, l);
 }
 
@@ -286,7 +286,7 @@ static bool multiply_further(struct search *s) {
             return true;
         }
         unsigned stage = s->stage++;
-        s->tried_level = clauses_level(s->clauses);
+        s->tried_level = s->clauses->levels.count;
         bool is_news = multiply_claims(s, stage);
         if (s->problem->work <= 0)
             s->stage = MIN(s->stage, stage);
@@ -301,9 +301,9 @@ static bool multiply_further(struct search *s) {
 static bool halve(struct search *s, uint32_t factor) {
     mpz_srcptr lower = simplex_bound_of(s->simplex, factor, SIDE_LOWER, NULL);
     mpz_srcptr upper = simplex_bound_of(s->simplex, factor, SIDE_UPPER, NULL);
-    if (!lower || !upper || s->last_pin == clauses_conflicts(s->clauses))
+    if (!lower || !upper || s->last_pin == s->clauses->conflicts)
         return false;
-    s->last_pin = clauses_conflicts(s->clauses);
+    s->last_pin = s->clauses->conflicts;
     size_t least = mpz_sizeinbase(lower, 2);
     size_t most = mpz_sizeinbase(upper, 2);
     if (mpz_sgn(lower) >= 0 && most > least + 2) {
@@ -363,14 +363,13 @@ static enum step finish(struct search *s) {
 
 static void restart(struct search *s) {
     unsigned count = ++s->restarts;
-    s->next_restart =
-        clauses_conflicts(s->clauses) + RESTART_CONFLICTS * (uint64_t)(count & -count);
+    s->next_restart = s->clauses->conflicts + RESTART_CONFLICTS * (uint64_t)(count & -count);
     clauses_restart(s->clauses);
 }
 
 /* Denies the next hunch. If that leads to a conflict, what is learnt stays. */
 static void test_hunch(struct search *s) {
-    if (clauses_level(s->clauses) > 0) {
+    if (s->clauses->levels.count > 0) {
         clauses_restart(s->clauses);
         s->tried_hunches++;
         return;
@@ -386,7 +385,7 @@ static enum step advance(struct search *s) {
     enum feasibility feasibility = follow_trail(s);
     if (feasibility == INFEASIBLE) {
         add_implication(s, simplex_conflict(s->simplex), LITERAL_FALSE, false);
-        if (clauses_level(s->clauses) < s->tried_level)
+        if (s->clauses->levels.count < s->tried_level)
             s->stage = 0;
     }
     if (feasibility != FEASIBLE)
@@ -397,9 +396,9 @@ static enum step advance(struct search *s) {
         return STEP_ON;
     }
     literal decision = clauses_next_decision(s->clauses);
-    if (decision == LITERAL_TRUE)
+    if (decision == NO_DECISION)
         return finish(s);
-    if (clauses_conflicts(s->clauses) >= s->next_restart)
+    if (s->clauses->conflicts >= s->next_restart)
         restart(s);
     else
         clauses_decide(s->clauses, easier_phase(s, decision));
