@@ -13,7 +13,8 @@ void json_release(void *object) {
 }
 
 json_object *json_parse(const char *text, const char *origin, GError **error) {
-    json_tokener *tokener = json_tokener_new_ex(MAX_DEPTH);
+    /* json-c clears its whole stack first, which would be most of the work for a short text. */
+    json_tokener *tokener = json_tokener_new_ex((int)strnlen(text, MAX_DEPTH - 1) + 1);
     json_object *value = json_tokener_parse_ex(tokener, text, -1);
     enum json_tokener_error cause = json_tokener_get_error(tokener);
     size_t end = MIN(json_tokener_get_parse_end(tokener), strlen(text));

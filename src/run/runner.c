@@ -1,6 +1,7 @@
 #include "run/worker.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -193,6 +194,9 @@ GPtrArray *run_plan(const struct plan *plan, const struct run_options *options,
     if (runner.may_race == MAP_FAILED)
         g_error("out of memory");
     g_ptr_array_set_size(runner.results, (int)plan->jobs->len);
+
+    /* A fork costs by the page, and each worker would otherwise tidy the freed memory again. */
+    malloc_trim(0);
 
     sigset_t previous;
     int signals = catch_signals(&previous);

@@ -7,7 +7,8 @@
 #include "run/sequence_record.h"
 
 enum {
-    FUZZING_TURN = 1500000, /* instructions */
+    FUZZING_SLICE = 125000, /* instructions */
+    SLICES_IN_A_TURN = 12,
     CHAIN_SLOWDOWN = 100,
     FIRST_SAMPLES = 96,
     WIDENINGS = 3,
@@ -105,10 +106,20 @@ static uint64_t fuzzing_turn(const struct decider *decider, uint64_t instruction
                                                       : instructions;
 }
 
+/* A turn ends early once a slice of it finds nothing new. */
 static void fuzz(struct decider *decider) {
     uint64_t calls = fuzzer_calls(decider->fuzzer);
     clock_t start = clock();
-    GPtrArray *script = fuzzer_run(decider->fuzzer, fuzzing_turn(decider, FUZZING_TURN));
+    GPtrArray *script = NULL;
+    bool is_finding = true;
+    for (int slice = 0; script == NULL && is_finding && slice < SLICES_IN_A_TURN; slice++) {
+        unsigned states = fuzzer_state_count(decider->fuzzer);
+        script = fuzzer_run(decider->fuzzer, fuzzing_turn(decider, FUZZING_SLICE));
+        is_finding = fuzzer_state_count(decider->fuzzer) > states;
+    }
+    /* It counts as a turn all the same, or the fuzzer would get the next ones too. */
+    if (!is_finding)
+        decider->spent[METHOD_FUZZING] = MAX(decider->spent[METHOD_FUZZING], TURN_MICROSECONDS / 2);
     decider->fuzzing_clock += clock() - start;
     decider->calls_fuzzed += fuzzer_calls(decider->fuzzer) - calls;
     confirm(decider, decider->scene, script);

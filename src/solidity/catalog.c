@@ -5,16 +5,28 @@
 #include "base/json.h"
 #include "solidity/sources.h"
 
+#include <stdatomic.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum {
     TAIL_SIZE = 32, /* reaches into the hash of the metadata */
+    SELECTOR_BUCKETS = 1 << 13,
+    SELECTOR_DIGITS = 8,
 };
 
 /* Enough of an artifact's code to rule out nearly all other code. */
 struct glance {
     size_t size;
     uint8_t tail[TAIL_SIZE]; /* zero where a byte may be anything */
+};
+
+/* What searches need to know of an artifact. */
+struct outline {
+    atomic_bool is_made;
+    struct glance glances[2]; /* by enum code_kind */
+    bool has_links;
+    uint8_t selectors[SELECTOR_BUCKETS / CHAR_BIT]; /* a bit for the remainder of each */
 };
 
 struct item {
@@ -26,14 +38,14 @@ struct item {
     struct sources *sources;
     struct contract *contract;
     bool is_needed; /* a library that some contract links */
-    bool glanced;
-    struct glance glances[2];
 };
 
 struct catalog {
     GPtrArray *items;
     GHashTable *by_id;
     bool knows_needs;
+    /* One for each item, in memory that forked workers share, so each is made once in a run. */
+    struct outline *outlines;
 };
 
 static void free_item(void *data) {
@@ -52,7 +64,20 @@ struct catalog *catalog_new(void) {
     return catalog;
 }
 
+static size_t outlines_size(const struct catalog *catalog) {
+    return (catalog->items->len + 1) * sizeof(struct outline);
+}
+
+void catalog_close(struct catalog *catalog) {
+    catalog->outlines = mmap(NULL, outlines_size(catalog), PROT_READ | PROT_WRITE,
+                             MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (catalog->outlines == MAP_FAILED)
+        g_error("out of memory");
+}
+
 void catalog_free(struct catalog *catalog) {
+    if (catalog->outlines)
+        munmap(catalog->outlines, outlines_size(catalog));
     g_hash_table_unref(catalog->by_id);
     g_ptr_array_unref(catalog->items);
     g_free(catalog);
@@ -99,6 +124,13 @@ static void drop_unused_members(json_object *artifact) {
     json_object_object_del(artifact, "methodIdentifiers");
     if (json_text(artifact, "rawMetadata"))
         json_object_object_del(artifact, "metadata");
+    JSON_EACH(member, artifact)
+        if (json_text(json_value(member), "object"))
+            json_object_object_del(json_value(member), "object");
+    /* As text it is a tenth of its tree. */
+    json_object *layout = json_get(artifact, "storageLayout");
+    if (layout)
+        json_set_text(artifact, "storageLayout", json_compact(layout));
 }
 
 static struct contract *load(struct item *item, GError **error) {
@@ -136,6 +168,51 @@ static bool skip_past(struct text *text, const char *needle) {
     if (found)
         text->at = found + strlen(needle);
     return found != NULL;
+}
+
+static struct glance glance_at(struct text text, const char *key) {
+    struct glance glance = {0};
+    if (!skip_past(&text, key) || !skip_past(&text, "\"object\":") || !skip_past(&text, "\"0x"))
+        return glance;
+    const char *start = text.at;
+    if (skip_past(&text, "\""))
+        glance.size = (text.at - 1 - start) / 2;
+    if (glance.size >= TAIL_SIZE) {
+        g_autofree char *digits = g_strndup(text.at - 1 - 2L * TAIL_SIZE, 2L * TAIL_SIZE);
+        g_autoptr(GByteArray) tail = json_hex_bytes(digits);
+        if (tail)
+            memcpy(glance.tail, tail->data, tail->len);
+    }
+    return glance;
+}
+
+static void list_selectors(struct text text, struct outline *outline) {
+    if (!skip_past(&text, "\"methodIdentifiers\":"))
+        return;
+    const char *end = memchr(text.at, '}', text.end - text.at);
+    text.end = end ? end : text.at;
+    while (skip_past(&text, ":") && skip_past(&text, "\"") &&
+           text.end - text.at > SELECTOR_DIGITS) {
+        uint32_t selector = (uint32_t)g_ascii_strtoull(text.at, NULL, 16);
+        outline->selectors[selector % SELECTOR_BUCKETS / CHAR_BIT] |= 1 << selector % CHAR_BIT;
+    }
+}
+
+/* Workers that make one at the same time write the same bytes. */
+static const struct outline *outline_of(struct catalog *catalog, unsigned index) {
+    struct outline *outline = &catalog->outlines[index];
+    if (outline->is_made)
+        return outline;
+    struct text text;
+    G_GNUC_UNUSED g_autoptr(GMappedFile) file = map_artifact(catalog->items->pdata[index], &text);
+    outline->glances[CODE_CREATION] = glance_at(text, "\"bytecode\":");
+    outline->glances[CODE_RUNTIME] = glance_at(text, "\"deployedBytecode\":");
+    list_selectors(text, outline);
+    /* Creation code holds the runtime code, and comes first. */
+    outline->has_links =
+        skip_past(&text, "\"linkReferences\":") && text.end - text.at > 1 && text.at[1] != '}';
+    outline->is_made = true;
+    return outline;
 }
 
 /* Forge writes the ABI first, so only that much of the file is touched. */
@@ -249,18 +326,10 @@ static struct item *linked_item(const struct catalog *catalog, const struct link
     return g_hash_table_lookup(catalog->by_id, id);
 }
 
-/* Creation code holds the runtime code, and comes first. */
-static bool may_have_links(const struct item *item) {
-    struct text text;
-    G_GNUC_UNUSED g_autoptr(GMappedFile) file = map_artifact(item, &text);
-    return skip_past(&text, "\"linkReferences\":") &&
-           !(text.end - text.at > 1 && text.at[1] == '}');
-}
-
 static void find_needs(struct catalog *catalog) {
     for (unsigned i = 0; i < catalog->items->len; i++) {
         struct item *item = catalog->items->pdata[i];
-        if (!item->contract && !(may_have_links(item) && load(item, NULL)))
+        if (!item->contract && !(outline_of(catalog, i)->has_links && load(item, NULL)))
             continue;
         const struct bytecode *code = &item->contract->code[CODE_CREATION];
         for (size_t k = 0; k < code->link_count; k++) {
@@ -291,32 +360,8 @@ unsigned catalog_library_rank(struct catalog *catalog, const struct link_referen
     return rank;
 }
 
-static struct glance glance_at(struct text text, const char *key) {
-    struct glance glance = {0};
-    if (!skip_past(&text, key) || !skip_past(&text, "\"object\":") || !skip_past(&text, "\"0x"))
-        return glance;
-    const char *start = text.at;
-    if (skip_past(&text, "\""))
-        glance.size = (text.at - 1 - start) / 2;
-    if (glance.size >= TAIL_SIZE) {
-        g_autofree char *digits = g_strndup(text.at - 1 - 2L * TAIL_SIZE, 2L * TAIL_SIZE);
-        g_autoptr(GByteArray) tail = json_hex_bytes(digits);
-        if (tail)
-            memcpy(glance.tail, tail->data, tail->len);
-    }
-    return glance;
-}
-
-static bool may_have_code(struct item *item, enum code_kind kind, const uint8_t *code,
+static bool may_have_code(const struct glance *glance, enum code_kind kind, const uint8_t *code,
                           size_t size) {
-    if (!item->glanced) {
-        struct text text;
-        G_GNUC_UNUSED g_autoptr(GMappedFile) file = map_artifact(item, &text);
-        item->glances[CODE_CREATION] = glance_at(text, "\"bytecode\":");
-        item->glances[CODE_RUNTIME] = glance_at(text, "\"deployedBytecode\":");
-        item->glanced = true;
-    }
-    const struct glance *glance = &item->glances[kind];
     if (glance->size == 0 || (kind == CODE_RUNTIME ? size != glance->size : size < glance->size))
         return false;
     for (size_t i = 0; i < TAIL_SIZE; i++)
@@ -334,25 +379,24 @@ const struct contract *catalog_with_code(struct catalog *catalog, enum code_kind
     }
     for (unsigned i = 0; i < catalog->items->len; i++) {
         struct item *item = catalog->items->pdata[i];
-        if (!item->contract && may_have_code(item, kind, code, size) && load(item, NULL) &&
-            contract_has_code(item->contract, kind, code, size))
+        if (!item->contract &&
+            may_have_code(&outline_of(catalog, i)->glances[kind], kind, code, size) &&
+            load(item, NULL) && contract_has_code(item->contract, kind, code, size))
             return item->contract;
     }
     return NULL;
 }
 
-static bool may_have_selector(const struct item *item, const char *quoted) {
-    struct text text;
-    G_GNUC_UNUSED g_autoptr(GMappedFile) file = map_artifact(item, &text);
-    return skip_past(&text, "\"methodIdentifiers\":") && skip_past(&text, quoted);
+static bool may_have_selector(const struct outline *outline, uint32_t selector) {
+    return outline->selectors[selector % SELECTOR_BUCKETS / CHAR_BIT] >> selector % CHAR_BIT & 1;
 }
 
 const struct abi_entry *catalog_function(struct catalog *catalog, uint32_t selector) {
-    g_autofree char *quoted = g_strdup_printf("\"%08x\"", selector);
     const struct abi_entry *function = NULL;
     for (unsigned i = 0; !function && i < catalog->items->len; i++) {
         struct item *item = catalog->items->pdata[i];
-        if (item->contract || (may_have_selector(item, quoted) && load(item, NULL)))
+        if (item->contract ||
+            (may_have_selector(outline_of(catalog, i), selector) && load(item, NULL)))
             function = contract_function(item->contract, selector);
     }
     return function;

@@ -13,6 +13,8 @@ void catalog_add_contract(struct catalog *catalog, struct contract *contract);
 /* If one contract was built in several ways, the first added is the one found by name. */
 void catalog_add_artifact(struct catalog *catalog, const char *file, const char *path,
                           const char *name, struct sources *sources);
+/* Call it after the last artifact, and before any search. */
+void catalog_close(struct catalog *catalog);
 
 GPtrArray *catalog_with_functions(struct catalog *catalog, const GRegex *names,
                                   const char *const *prefixes, GError **error);

@@ -189,18 +189,24 @@ const char *contract_compiler_version(const struct contract *contract) {
     return json_text(json_get(contract_metadata(contract), "compiler"), "version");
 }
 
+/* The catalog keeps it as text. The layout borrows from its tree. */
+static struct layout *read_layout(json_object *artifact, const char *key) {
+    if (json_text(artifact, key))
+        json_object_object_add(artifact, key, json_parse(json_text(artifact, key), key, NULL));
+    return layout_from_json(json_get(artifact, key));
+}
+
 const struct layout *contract_layout(const struct contract *contract) {
     struct contract_details *details = contract->details;
     if (!details->layout)
-        details->layout = layout_from_json(json_get(details->json, "storageLayout"));
+        details->layout = read_layout(details->json, "storageLayout");
     return details->layout;
 }
 
 const struct layout *contract_transient_layout(const struct contract *contract) {
     struct contract_details *details = contract->details;
     if (!details->transient_layout)
-        details->transient_layout =
-            layout_from_json(json_get(details->json, "transientStorageLayout"));
+        details->transient_layout = read_layout(details->json, "transientStorageLayout");
     return details->transient_layout;
 }
 

@@ -250,7 +250,9 @@ static bool load_project(struct project *project, bool build, GError **error) {
     const char *infos = json_text(config, "build_info_path");
     project->build_infos = infos ? g_canonicalize_filename(infos, settings->root)
                                  : g_build_filename(settings->out, "build-info", NULL);
-    return list_from_cache(project, config) || list_folder(project, settings->out, error);
+    bool listed = list_from_cache(project, config) || list_folder(project, settings->out, error);
+    catalog_close(project->catalog);
+    return listed;
 }
 
 struct project *project_open(const char *directory, bool build, GError **error) {

@@ -14,6 +14,7 @@ static void workspace_free(void *data) {
     test_choice_clear(&workspace->choice);
     g_clear_pointer(&workspace->options.file, g_hash_table_unref);
     g_hash_table_unref(workspace->options.command_line);
+    g_hash_table_unref(workspace->plain_sources);
     cheat_table_free(workspace->cheat_table);
     project_free(workspace->project);
     chains_free(workspace->chains);
@@ -48,6 +49,7 @@ static bool open_workspace(struct workspace *workspace, const char *directory, G
                            GError **error) {
     workspace->tt = terms_new();
     workspace->chains = chains_new(workspace->tt, !g_hash_table_contains(options, "no-cache"));
+    workspace->plain_sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     workspace->cheat_table = cheat_table_new();
     workspace->options.command_line = g_hash_table_ref(options);
     if (!check_options(&(struct option_layers){options, options}, error))

@@ -16,6 +16,7 @@ struct workspace {
     struct option_layers options;
     struct test_choice choice;
     bool allows_ffi;
+    GHashTable *plain_sources; /* the paths of those seen to have no written invariant */
     struct chains *chains;
     struct chain *chain; /* that set-up starts on; may be NULL */
 };

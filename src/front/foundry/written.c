@@ -6,15 +6,18 @@
 #include "solidity/project.h"
 #include "solidity/sources.h"
 
-static bool has_written_invariant(const char *root, json_object *metadata) {
-    bool found = false;
+static bool has_written_invariant(const struct workspace *workspace, json_object *metadata) {
     JSON_EACH(source, json_get(metadata, "sources")) {
-        g_autofree char *path = g_canonicalize_filename(json_key(source), root);
+        if (g_hash_table_contains(workspace->plain_sources, json_key(source)))
+            continue;
+        g_autofree char *path =
+            g_canonicalize_filename(json_key(source), project_settings(workspace->project)->root);
         g_autofree char *text = NULL;
-        found = found ||
-                (g_file_get_contents(path, &text, NULL, NULL) && annotations_are_in(text, true));
+        if (g_file_get_contents(path, &text, NULL, NULL) && annotations_are_in(text, true))
+            return true;
+        g_hash_table_add(workspace->plain_sources, g_strdup(json_key(source)));
     }
-    return found;
+    return false;
 }
 
 /* As Forge compiled the contract, but with the solc at hand. */
@@ -71,7 +74,7 @@ static void make_copy(struct written *written, const struct suite *suite, json_o
 bool written_read(struct suite *suite, GError **error) {
     const char *text = contract_metadata_text(suite->contract);
     g_autoptr(json_object) metadata = text != NULL ? json_parse(text, "metadata", NULL) : NULL;
-    if (!has_written_invariant(project_settings(suite->workspace->project)->root, metadata))
+    if (!has_written_invariant(suite->workspace, metadata))
         return true;
     g_autoptr(GError) failure = NULL;
     struct written *written = suite->written = g_new0(struct written, 1);
