@@ -1,5 +1,6 @@
 #include "explore/flow.h"
 
+#include "base/each.h"
 #include "evm/evm.h"
 
 #include <string.h>
@@ -39,6 +40,9 @@ struct builder {
     struct flow_graph *graph;
     GHashTable *nodes; /* point -> struct flow_node */
     GPtrArray *points; /* by node index */
+    /* The labels that a jump has taken from the stack, and not from the instruction before it. */
+    GHashTable *carried;
+    bool keeps_only_carried;
 };
 
 static GBytes *point_key(const struct point *point) {
@@ -74,8 +78,16 @@ static bool shows_recursion(const struct point *point) {
     return false;
 }
 
+/* A counter or a pointer may happen to equal the offset of a JUMPDEST. */
+static bool is_mere_number(const struct builder *builder, uint32_t label) {
+    return label < LABEL_MASK && !g_hash_table_contains(builder->carried, GUINT_TO_POINTER(label));
+}
+
 /* NULL if the graph may not grow that way. */
-static struct flow_node *node_at(struct builder *builder, const struct point *point) {
+static struct flow_node *node_at(struct builder *builder, struct point *point) {
+    for (unsigned i = 0; builder->keeps_only_carried && i < point->height; i++)
+        if (is_mere_number(builder, point->stack[i]))
+            point->stack[i] = NO_LABEL;
     g_autoptr(GBytes) key = point_key(point);
     struct flow_node *node = g_hash_table_lookup(builder->nodes, key);
     unsigned count = builder->graph->nodes->len;
@@ -153,8 +165,8 @@ static bool follow_selector(struct point *point) {
 
 /* Follows a node's instructions to the end of its block, adding an edge for each way out. */
 static void expand(struct builder *builder, struct flow_node *node, struct point *point) {
-    for (;;) {
-        uint8_t opcode = point->code->instructions[point->pc];
+    for (uint8_t opcode, previous = EVM_JUMPDEST;; previous = opcode) {
+        opcode = point->code->instructions[point->pc];
         const struct opcode_info *info = &opcode_table[opcode];
         if (info->name == NULL || point->height < info->inputs ||
             point->height - info->inputs + info->outputs > STACK_LIMIT || opcode == EVM_REVERT ||
@@ -173,6 +185,8 @@ static void expand(struct builder *builder, struct flow_node *node, struct point
         bool jumps = opcode == EVM_JUMP ||
                      (opcode == EVM_JUMPI && point->stack[point->height - 2] != KNOWN_ZERO);
         uint32_t destination = jumps ? point->stack[point->height - 1] : NO_LABEL;
+        if (jumps && opcode_immediate_size(previous) == 0)
+            g_hash_table_add(builder->carried, GUINT_TO_POINTER(destination));
         move_labels(point, opcode);
         if (jumps)
             add_edge(builder, node, point, destination);
@@ -197,22 +211,54 @@ static void spread_success(const struct flow_graph *graph) {
     }
 }
 
+static void load_point(const struct builder *builder, unsigned index, struct point *point) {
+    gsize size;
+    const void *saved = g_bytes_get_data(builder->points->pdata[index], &size);
+    memcpy(point, saved, size);
+}
+
+/* Starts anew, from the point. It is left spoilt. */
+static void grow(struct builder *builder, struct point *point) {
+    struct flow_graph *graph = builder->graph;
+    g_ptr_array_set_size(graph->nodes, 0);
+    g_ptr_array_set_size(builder->points, 0);
+    g_hash_table_remove_all(builder->nodes);
+    node_at(builder, point);
+    for (unsigned i = 0; i < builder->points->len; i++) {
+        load_point(builder, i, point);
+        expand(builder, graph->nodes->pdata[i], point);
+    }
+    spread_success(graph);
+    flow_graph_order(graph);
+}
+
+/* A round that changes such a number would seem to leave its loop for another. */
+static bool has_loop_with_mere_number(const struct builder *builder, struct point *point) {
+    FOR_EACH_POINTER(const struct flow_node, node, builder->graph->nodes) {
+        if (node->back_rank == 0)
+            continue;
+        load_point(builder, node->index, point);
+        for (unsigned i = 0; i < point->height; i++)
+            if (is_mere_number(builder, point->stack[i]))
+                return true;
+    }
+    return false;
+}
+
 static struct flow_graph *build(struct point *point) {
     struct flow_graph *graph = g_new(struct flow_graph, 1);
     graph->nodes = g_ptr_array_new_with_free_func(node_free);
     g_autoptr(GHashTable) nodes =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     g_autoptr(GPtrArray) points = g_ptr_array_new();
-    struct builder builder = {graph, nodes, points};
-    node_at(&builder, point);
-    for (unsigned i = 0; i < points->len; i++) {
-        gsize size;
-        const void *saved = g_bytes_get_data(points->pdata[i], &size);
-        memcpy(point, saved, size);
-        expand(&builder, graph->nodes->pdata[i], point);
+    g_autoptr(GHashTable) carried = g_hash_table_new(NULL, NULL);
+    struct builder builder = {graph, nodes, points, carried, false};
+    grow(&builder, point);
+    if (has_loop_with_mere_number(&builder, point)) {
+        builder.keeps_only_carried = true;
+        load_point(&builder, 0, point);
+        grow(&builder, point);
     }
-    spread_success(graph);
-    flow_graph_order(graph);
     return graph;
 }
 

@@ -81,7 +81,7 @@ contract ControlTest {
     }
 }
 
-contract GarbageTest {
+contract JoinTest {
     struct Pair {
         uint128 left;
         uint128 right;
@@ -100,6 +100,23 @@ contract GarbageTest {
             if (flags >> i & 1 == 1) x = swapped(swapped(x));
         }
         assert(kept.right == 2 && keccak256(abi.encodePacked(uint16(7), x)) == before);
+    }
+
+    // expect: proved check_aNumberThatEqualsALabelIsJoined
+    function check_aNumberThatEqualsALabelIsJoined(uint256 flags) public pure {
+        function(uint256) internal pure returns (uint256) label = swapped;
+        uint256 value;
+        assembly {
+            value := label
+        }
+        uint256 ones;
+        for (uint256 i; i < 256; i++) {
+            if (flags >> i & 1 == 1) {
+                value = 1 << 40;
+                ones ^= 1 << i;
+            }
+        }
+        assert(ones == flags && (value == 1 << 40) == (flags != 0));
     }
 
     // expect: violated check_garbageStaysVisible
