@@ -182,6 +182,14 @@ struct counterexample *result_witness(struct result *result, const char *summary
     return result->witness;
 }
 
+void result_assume(struct result *result, const char *assumption, bool is_used) {
+    unsigned index;
+    if (g_ptr_array_find_with_equal_func(result->assumptions, assumption, g_str_equal, &index))
+        g_ptr_array_remove_index(result->assumptions, index);
+    if (is_used)
+        g_ptr_array_add(result->assumptions, g_strdup(assumption));
+}
+
 void result_conclude(struct result *result, enum verdict verdict) {
     reason_clear(&result->reason);
     g_array_set_size(result->bounds, 0);

@@ -121,6 +121,8 @@ struct counterexample *result_violate(struct result *result, const char *failure
                                       const struct place *place);
 /* Makes the verdict VERDICT_PROVED, and returns the witness to fill in. */
 struct counterexample *result_witness(struct result *result, const char *summary);
+/* Lists an assumption once, or takes it off the list. */
+void result_assume(struct result *result, const char *assumption, bool is_used);
 /* Sets a verdict that needs no reason, and forgets any earlier reason and bounds. */
 void result_conclude(struct result *result, enum verdict verdict);
 void result_add_bound(struct result *result, const char *what, const char *limit, bool chosen,

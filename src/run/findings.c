@@ -2,6 +2,7 @@
 
 #include "base/each.h"
 #include "explore/loop/universals.h"
+#include "run/cut_digests.h"
 #include "run/lessons.h"
 #include "term/walk.h"
 
@@ -47,8 +48,21 @@ void findings_clear(struct findings *findings) {
 
 static enum answer check(struct findings *findings, const GArray *conjuncts, enum effort effort,
                          struct model **model) {
-    return solver_check(findings->solver, (const term *)conjuncts->data, conjuncts->len, effort,
-                        model);
+    struct solver *solver = findings->solver;
+    struct terms *tt = findings->claim->evm->tt;
+    enum answer answer = solver_check(solver, (const term *)conjuncts->data, conjuncts->len, effort, model);
+    /* Unless it is asked for a model, the solver does not tell what stopped it. */
+    if (answer != ANSWER_UNKNOWN || effort == EFFORT_GLANCE ||
+        (model != NULL && solver_obstacle(solver) != OBSTACLE_NEEDS_PREIMAGE))
+        return answer;
+    if (model != NULL && effort == EFFORT_FAIR && (*model = cut_digests_search(solver, tt, conjuncts)) != NULL)
+        return ANSWER_SAT;
+    g_autoptr(GArray) apart = cut_digests_apart(tt, conjuncts);
+    if (apart != NULL)
+        answer = solver_check(solver, (const term *)apart->data, apart->len, effort, model);
+    if (answer == ANSWER_UNSAT)
+        result_assume(findings->result, CUT_DIGESTS_ASSUMPTION, true);
+    return answer;
 }
 
 static struct model *shrink(struct findings *findings, const GArray *conjuncts,

@@ -1,4 +1,5 @@
 #include "explore/recorder.h"
+#include "run/cut_digests.h"
 #include "run/findings.h"
 
 enum {
@@ -156,11 +157,7 @@ static bool has_bound(const struct result *result, const char *what, const struc
 static void say_whether_rounds_are_limited(struct result *result, bool are_limited) {
     g_autofree char *text = g_strdup_printf(
         "no loop runs 2^%d rounds, for which there is never the gas", PAYABLE_ROUND_BITS);
-    unsigned index;
-    if (g_ptr_array_find_with_equal_func(result->assumptions, text, g_str_equal, &index))
-        g_ptr_array_remove_index(result->assumptions, index);
-    if (are_limited)
-        g_ptr_array_add(result->assumptions, g_steal_pointer(&text));
+    result_assume(result, text, are_limited);
 }
 
 static void conclude(struct prover *prover, enum verdict verdict) {
@@ -502,6 +499,8 @@ void prove(const struct claim *claim, struct worker *worker, struct result *resu
     }
     if (result->verdict == VERDICT_VIOLATED)
         say_whether_rounds_are_limited(result, false);
+    if (result->verdict == VERDICT_VIOLATED || result->verdict == VERDICT_UNKNOWN)
+        result_assume(result, CUT_DIGESTS_ASSUMPTION, false);
     result_count(result, "instructions run", claim->evm->steps);
     result_count(result, "joins", claim->evm->joins);
     worker_record_statistics(worker, solver, result);

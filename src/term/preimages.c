@@ -98,3 +98,15 @@ bool terms_find_preimage(struct terms *tt, u256 value, struct preimage *found) {
     remember_small_slots(tt);
     return find_remembered(tt, value, found);
 }
+
+bool terms_find_cut_preimage(const struct terms *tt, u256 value, unsigned low, unsigned width, struct preimage *found) {
+    GHashTableIter all;
+    g_hash_table_iter_init(&all, tt->preimages->by_key);
+    for (void *first; g_hash_table_iter_next(&all, NULL, &first);)
+        for (const struct entry *entry = first; entry; entry = entry->next)
+            if (u256_eq(u256_and(u256_shr(entry->preimage.digest, low), u256_mask(width)), value)) {
+                *found = entry->preimage;
+                return true;
+            }
+    return false;
+}

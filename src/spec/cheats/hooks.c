@@ -2,6 +2,9 @@
 #include "spec/cheats/call.h"
 
 #include "base/json.h"
+#include "term/hashes.h"
+
+#include <string.h>
 
 /* The ends of the hashes of "hevm cheat code" and "svm cheat code", and the text "console.log". */
 static const u256 vm_address = {{0x9d68f67f5b1dd12dU, 0xcfa91a80626ff398U, 0x7109709eU, 0}};
@@ -169,6 +172,10 @@ void cheats_prepare(struct state *state) {
     code->hashed = true;
     g_autoptr(GByteArray) deployer = json_hex_bytes(create2_deployer_code);
     world_set_code(world, create2_deployer, code_from_bytes(tt, deployer->data, deployer->len));
+    /* So that an address made by hashing is known to differ from these accounts. */
+    static const char *const accounts[] = {"foundry default caller", "foundry library deployer"};
+    for (size_t i = 0; i < G_N_ELEMENTS(accounts); i++)
+        terms_remember_hash(tt, HASH_KECCAK, (const uint8_t *)accounts[i], strlen(accounts[i]));
     const u256 fixtures[] = {vm_address, svm_address, create2_deployer};
     for (size_t i = 0; i < G_N_ELEMENTS(fixtures); i++)
         world_edit_account(world, fixtures[i])->is_fixture = true;

@@ -70,6 +70,44 @@ contract HashTest {
         assert(address(0xabcd).codehash == 0);
     }
 
+    // expect: proved check_saltsGiveDistinctAddresses
+    function check_saltsGiveDistinctAddresses(bytes32 a, bytes32 b) public {
+        vm.assume(a != b);
+        (bool made,) = address(this).call(abi.encodeCall(this.makeTwo, (a, b)));
+        assert(made);
+    }
+
+    function makeTwo(bytes32 a, bytes32 b) external {
+        require(new Blank{salt: a}() != new Blank{salt: b}());
+    }
+
+    // expect: violated check_knownAddressIsNotMade
+    function check_knownAddressIsNotMade(uint256 x) public {
+        uint160 known = uint160(uint256(keccak256(abi.encode(address(new Blank())))));
+        assert(uint160(uint256(keccak256(abi.encode(x)))) != known);
+    }
+
+    // expect: unknown|violated check_foldedAddressIsNotMade
+    function check_foldedAddressIsNotMade(uint256 x) public pure {
+        assert(bytes20(keccak256(abi.encode(x))) != bytes20(keccak256("abcdefghijklmnopqrstuvwxyz012345")));
+    }
+
+    // expect: unknown check_halfDigestsDiffer
+    function check_halfDigestsDiffer(uint256 x, uint256 y) public pure {
+        assert(x == y || bytes16(keccak256(abi.encode(x))) != bytes16(keccak256(abi.encode(y))));
+    }
+
+    // expect: violated check_selectorsDiffer
+    function check_selectorsDiffer(uint256 x, uint256 y) public pure {
+        assert(x == y || bytes4(keccak256(abi.encode(x))) != bytes4(keccak256(abi.encode(y))));
+    }
+
+    // expect: violated check_lotteryIsNeverWon
+    function check_lotteryIsNeverWon(address who, uint64 ticket) public pure {
+        vm.assume(ticket > 1000);
+        assert(uint256(keccak256(abi.encode(who, ticket))) % 50_000 != 777);
+    }
+
     function chain(uint256 x) private pure returns (uint256) {
         bytes32 a = keccak256(abi.encodePacked(uint8(x)));
         bytes32 b = keccak256(abi.encodePacked(bytes8(a)));
