@@ -155,6 +155,13 @@ struct state {
     void *attachment;
 };
 
+static inline const struct frame *outermost_frame(const struct state *state) {
+    const struct frame *frame = state->frame;
+    while (frame->caller != NULL)
+        frame = frame->caller;
+    return frame;
+}
+
 /* Starts with the empty world and an environment of zeros. */
 struct state *state_new(struct evm *evm);
 struct state *state_fork(const struct state *state);

@@ -27,7 +27,8 @@ static bool is_long_cut(const struct terms *tt, term t) {
 
 /* That a cut equals the same cut of another digest only if the whole digests are equal. */
 static term cut_is_faithful(struct terms *tt, term cut, term other) {
-    term same = term_eq(tt, cut, term_extract(tt, other, term_low_bit(tt, cut), term_sort_of(tt, cut)));
+    term same =
+        term_eq(tt, cut, term_extract(tt, other, term_low_bit(tt, cut), term_sort_of(tt, cut)));
     return term_or(tt, term_not(tt, same), term_eq(tt, term_arg(tt, cut, 0), other));
 }
 
@@ -37,7 +38,8 @@ static void add_known_digests(struct terms *tt, term cut, const GArray *cone, GA
         struct preimage known;
         if (term_is_const(tt, *t) && sort_is_vector(term_sort_of(tt, *t)) &&
             u256_bit_length(term_value(tt, *t)) > term_sort_of(tt, cut) - ZERO_BITS &&
-            terms_find_cut_preimage(tt, term_value(tt, *t), term_low_bit(tt, cut), term_sort_of(tt, cut), &known))
+            terms_find_cut_preimage(tt, term_value(tt, *t), term_low_bit(tt, cut),
+                                    term_sort_of(tt, cut), &known))
             list_add(facts, cut_is_faithful(tt, cut, term_const(tt, SORT_WORD, known.digest)));
     }
 }
@@ -96,11 +98,13 @@ static term own_input(struct terms *tt, term t, term other) {
 }
 
 static u256 input_at(const struct terms *tt, const struct side *side, uint64_t step) {
-    return u256_and(u256_add(side->start, u256_from(step)), u256_mask(term_sort_of(tt, side->variable)));
+    return u256_and(u256_add(side->start, u256_from(step)),
+                    u256_mask(term_sort_of(tt, side->variable)));
 }
 
 /* As the key of a table. */
-static void *value_at(const struct search *search, struct model *model, const struct side *side, uint64_t step) {
+static void *value_at(const struct search *search, struct model *model, const struct side *side,
+                      uint64_t step) {
     if (side->variable != TERM_NONE)
         model_set(model, side->variable, input_at(search->tt, side, step));
     return GSIZE_TO_POINTER(model_value(model, side->value).limb[0]);
@@ -129,7 +133,8 @@ static struct model *meet(const struct search *search, term equation, const stru
         void *key = value_at(search, model, &sides[1], step);
         if (!g_hash_table_contains(steps, key))
             g_hash_table_insert(steps, key, GSIZE_TO_POINTER(step + 1));
-        size_t other = GPOINTER_TO_SIZE(g_hash_table_lookup(steps, value_at(search, model, &sides[0], step)));
+        size_t other =
+            GPOINTER_TO_SIZE(g_hash_table_lookup(steps, value_at(search, model, &sides[0], step)));
         if (other == 0)
             continue;
         value_at(search, model, &sides[1], other - 1);
@@ -158,13 +163,15 @@ static bool find_start(struct search *search) {
     FOR_EACH(term, conjunct, search->conjuncts)
         if (!has_digest(search->tt, *conjunct))
             list_add(plain, *conjunct);
-    return solver_check(search->solver, list_items(plain), plain->len, EFFORT_BRIEF, &search->start) == ANSWER_SAT;
+    return solver_check(search->solver, list_items(plain), plain->len, EFFORT_BRIEF,
+                        &search->start) == ANSWER_SAT;
 }
 
 /* False unless it equates words of few values, of which one can be varied. */
 static bool read_sides(struct search *search, term equation, struct side sides[2]) {
     struct terms *tt = search->tt;
-    if (term_op(tt, equation) != OP_EQ || !sort_is_vector(term_sort_of(tt, term_arg(tt, equation, 0))))
+    if (term_op(tt, equation) != OP_EQ ||
+        !sort_is_vector(term_sort_of(tt, term_arg(tt, equation, 0))))
         return false;
     for (unsigned i = 0; i < 2; i++) {
         sides[i] = (struct side){.value = term_arg(tt, equation, i)};

@@ -1,12 +1,12 @@
-/* Digests that have been cut short, of which the standing assumptions say nothing. The arrays are of
- * term. */
+/* Digests that have been cut short, of which the standing assumptions say nothing. The arrays are
+ * of term. */
 #pragma once
 
 #include "solve/solver.h"
 
 #include <glib.h>
 
-#define CUT_DIGESTS_ASSUMPTION                                                                  \
+#define CUT_DIGESTS_ASSUMPTION                                                                   \
     "digests cut to 160 bits or more, as in an address, neither collide nor start with 96 zero " \
     "bits"
 

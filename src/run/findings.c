@@ -50,12 +50,14 @@ static enum answer check(struct findings *findings, const GArray *conjuncts, enu
                          struct model **model) {
     struct solver *solver = findings->solver;
     struct terms *tt = findings->claim->evm->tt;
-    enum answer answer = solver_check(solver, (const term *)conjuncts->data, conjuncts->len, effort, model);
+    enum answer answer =
+        solver_check(solver, (const term *)conjuncts->data, conjuncts->len, effort, model);
     /* Unless it is asked for a model, the solver does not tell what stopped it. */
     if (answer != ANSWER_UNKNOWN || effort == EFFORT_GLANCE ||
         (model != NULL && solver_obstacle(solver) != OBSTACLE_NEEDS_PREIMAGE))
         return answer;
-    if (model != NULL && effort == EFFORT_FAIR && (*model = cut_digests_search(solver, tt, conjuncts)) != NULL)
+    if (model != NULL && effort == EFFORT_FAIR &&
+        (*model = cut_digests_search(solver, tt, conjuncts)) != NULL)
         return ANSWER_SAT;
     g_autoptr(GArray) apart = cut_digests_apart(tt, conjuncts);
     if (apart != NULL)

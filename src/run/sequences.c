@@ -157,11 +157,6 @@ static void confirm_with_choices(void *context, const GPtrArray *script, struct 
     if (scene.start != NULL && breaks(&scene, decider->property, script))
         confirm(decider, &scene, script_copy(script));
     state_free(start);
-    if (scene.open_start == NULL || decider->is_decided)
-        return;
-    struct model *own = scene_choices(decider->scene);
-    state_free(scene.start_under(scene.context, own));
-    model_free(own);
 }
 
 static struct unrolling unrolling_of(struct decider *decider) {

@@ -37,5 +37,7 @@ struct preimage {
 /* Finds the remembered digest that is not far from `value`. Hashes of small slot numbers, alone
  * and after small keys, count as remembered. */
 bool terms_find_preimage(struct terms *tt, u256 value, struct preimage *found);
-/* Finds a remembered digest that has this value in `width` bits from `low`, by going through all. */
-bool terms_find_cut_preimage(const struct terms *tt, u256 value, unsigned low, unsigned width, struct preimage *found);
+/* Finds a remembered digest that has this value in `width` bits from `low`, by going through all.
+ */
+bool terms_find_cut_preimage(const struct terms *tt, u256 value, unsigned low, unsigned width,
+                             struct preimage *found);

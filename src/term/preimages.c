@@ -99,7 +99,8 @@ bool terms_find_preimage(struct terms *tt, u256 value, struct preimage *found) {
     return find_remembered(tt, value, found);
 }
 
-bool terms_find_cut_preimage(const struct terms *tt, u256 value, unsigned low, unsigned width, struct preimage *found) {
+bool terms_find_cut_preimage(const struct terms *tt, u256 value, unsigned low, unsigned width,
+                             struct preimage *found) {
     GHashTableIter all;
     g_hash_table_iter_init(&all, tt->preimages->by_key);
     for (void *first; g_hash_table_iter_next(&all, NULL, &first);)

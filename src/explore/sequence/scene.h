@@ -47,8 +47,7 @@ struct scene {
     const struct state *open_start;
 
     void *context;
-    /* Needed with `open_start`: its case under a model, or NULL. The caller frees it. A
-     * counterexample starts from the last that was asked for. */
+    /* Needed with `open_start`: its case under a model, or NULL. The caller frees it. */
     struct state *(*start_under)(void *context, struct model *model);
     /* May be NULL, and may return NULL. */
     const char *(*immutable_name)(void *context, const struct contract *contract, size_t offset);
@@ -69,6 +68,9 @@ struct property {
     /* A call that is tried between transactions and then undone, and the judge of its end. */
     void (*begin_probe)(void *context, struct state *state, uint64_t gas);
     term (*after_probe)(void *context, struct state *state);
+    /* Adds to the counterexample of a script what only the front end knows. */
+    void (*amend)(const struct property *property, const struct scene *scene,
+                  const GPtrArray *script, struct counterexample *counterexample);
     /* Whether the property can be broken in this code, or in code that it creates. NULL says yes.
      */
     bool (*concerns)(void *context, const struct contract *contract);

@@ -315,6 +315,8 @@ static void rehearse_and_run(struct replay *replay, bool wants_steps, struct res
         draft->counterexample = result_violate(result, "", NULL);
         result->counterexample = story;
         story->recipe = script_recipe(replay->scene, replay->property, replay->script);
+        if (replay->property->amend != NULL)
+            replay->property->amend(replay->property, replay->scene, replay->script, story);
         stepper_write(stepper, result);
     }
     stepper_free(stepper);

@@ -1,6 +1,6 @@
 #include "front/foundry/invariant.h"
 
-#include "front/foundry/recipes.h"
+#include "front/foundry/retelling.h"
 #include "front/foundry/targets.h"
 
 bool is_echidna(const struct abi_entry *function) {
@@ -54,15 +54,12 @@ static term after_call(void *context, struct state *state) {
 struct starter {
     const struct suite *suite;
     int64_t deadline;
-    GArray *values; /* struct binding: what the last set-up made */
 };
 
 static struct state *start_under(void *context, struct model *model) {
     struct starter *starter = context;
     struct rig rig;
     rig_init(&rig, starter->suite, model);
-    g_array_set_size(starter->values, 0);
-    rig.cheats.created = starter->values;
     struct state *state = replay_set_up(&rig, starter->deadline);
     if (state != NULL)
         state->evm = ((struct state *)starter->suite->ready->pdata[0])->evm;
@@ -113,7 +110,8 @@ static void verify_from(struct test *test, struct scene scene, struct worker *wo
                                 .place = result->place,
                                 .after_call = echidna ? NULL : after_call,
                                 .begin_probe = begin_probe,
-                                .after_probe = after_probe};
+                                .after_probe = after_probe,
+                                .amend = invariant_amend};
     if (targets.are_open)
         result_give_up(result, REASON_UNSUPPORTED, NULL,
                        "not supported: targets or senders that depend on arbitrary values");
@@ -127,8 +125,7 @@ static void verify_from(struct test *test, struct scene scene, struct worker *wo
 
 /* The fuzzer starts from one case of the set-up, and the unroller from all. */
 static void verify_from_any(struct test *test, struct worker *worker, struct result *result) {
-    g_autoptr(GArray) values = bindings_new();
-    struct starter starter = {test->suite, worker_deadline(worker), values};
+    struct starter starter = {test->suite, worker_deadline(worker)};
     struct model *model = some_values(test->suite, worker);
     struct state *start = model != NULL ? start_under(&starter, model) : NULL;
     if (start == NULL)
@@ -141,10 +138,6 @@ static void verify_from_any(struct test *test, struct worker *worker, struct res
                                    .context = &starter,
                                    .start_under = start_under},
                     worker, result);
-    for (unsigned i = 0; result->counterexample != NULL && i < values->len; i++) {
-        const struct binding *value = &g_array_index(values, struct binding, i);
-        bindings_add(result->counterexample->inputs, value->name, value->type, value->value);
-    }
     state_free(start);
     model_free(model);
 }
@@ -160,11 +153,5 @@ void invariant_verify(const void *subject, struct worker *worker, struct result 
         verify_from(&test, (struct scene){.start = suite->ready->pdata[0]}, worker, result);
     else
         verify_from_any(&test, worker, result);
-    /* Forge has no way to give an invariant test these values. */
-    bool has_values = suite->rig.cheats.made_values || test.function->inputs->count > 0;
-    if (result->counterexample != NULL && (has_values || !suite->is_concrete))
-        g_clear_pointer(&result->counterexample->recipe, json_object_put);
-    else if (result->counterexample != NULL)
-        invariant_complete_recipe(&test, result->counterexample->recipe);
     cheats_review(&suite->rig.cheats, result);
 }

@@ -38,9 +38,7 @@ json_object *test_recipe(const struct test *test, const struct rig *rig, const s
     json_object *steps = recipe_part(recipe, RECIPE_STEPS);
     say_set_up(test->suite, recipe);
     say_values(rig, recipe);
-    const struct frame *outermost = state->frame;
-    while (outermost->caller != NULL)
-        outermost = outermost->caller;
+    const struct frame *outermost = outermost_frame(state);
     /* In Forge a failed assertion reverts, which the test may catch. */
     const struct frame *asserting =
         state->request.stop == STOP_FAILED && state->frame->depth > 1 ? state->frame->caller : NULL;
@@ -62,15 +60,16 @@ json_object *test_recipe(const struct test *test, const struct rig *rig, const s
     return recipe;
 }
 
-void invariant_complete_recipe(const struct test *test, json_object *recipe) {
+void invariant_complete_recipe(const struct test *test, const struct rig *rig,
+                               const GByteArray *check, json_object *recipe) {
     const struct abi_entry *function = test->function;
     json_object *steps = recipe_part(recipe, RECIPE_STEPS);
     say_set_up(test->suite, recipe);
+    say_values(rig, recipe);
     if (!json_flag(recipe, "ends_in_probe"))
         return;
     recipe_say(steps, "// the check");
-    recipe_say(steps, "last = run(abi.encodePacked(uint32(%n)), gasleft());",
-               u256_from(function->selector));
+    recipe_say(steps, "last = run(%b, gasleft());", check);
     if (g_str_has_prefix(function->name, "echidna_revert_")) {
         recipe_say(steps, "failOnSuccess(last);");
     } else if (g_str_has_prefix(function->name, "echidna_") && function->outputs->count > 0) {

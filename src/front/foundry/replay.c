@@ -70,9 +70,7 @@ static char *describe_failure(struct replay *replay, const struct state *state) 
 }
 
 static void list_arguments(struct replay *replay, const struct state *state, GArray *bindings) {
-    const struct frame *outermost = state->frame;
-    while (outermost->caller != NULL)
-        outermost = outermost->caller;
+    const struct frame *outermost = outermost_frame(state);
     g_autoptr(GByteArray) input = data_concrete(state->evm->tt, outermost->message.input);
     const struct abi_type *inputs = replay->test->function->inputs;
     for (size_t i = 0; i < inputs->count; i++) {
@@ -98,11 +96,7 @@ static struct counterexample *describe(struct replay *replay, const struct state
                 &counterexample->place);
     site_clear(&own);
     list_arguments(replay, state, counterexample->inputs);
-    const GArray *created = replay->rig.cheats.created;
-    for (unsigned i = 0; i < created->len; i++) {
-        const struct binding *binding = &g_array_index(created, struct binding, i);
-        bindings_add(counterexample->inputs, binding->name, binding->type, binding->value);
-    }
+    rig_list_values(&replay->rig, counterexample->inputs);
     trace_starting_storage(replay->trace, state, counterexample->storage);
     counterexample->recipe = test_recipe(replay->test, &replay->rig, state, replay->unusual_gas);
     return counterexample;
@@ -132,9 +126,6 @@ static enum replayed replay_with_gas(const struct test *test, const struct repla
     struct replay replay = {.test = test, .request = request, .unusual_gas = is_usual ? 0 : gas};
     struct evm *evm = &replay.rig.evm;
     rig_init(&replay.rig, test->suite, request->model);
-    g_autoptr(GArray) created = replay.rig.cheats.created = bindings_new();
-    g_autoptr(GPtrArray) answers = replay.rig.cheats.answers =
-        g_ptr_array_new_with_free_func((GDestroyNotify)g_byte_array_unref);
     enum replayed replayed = REPLAYED_OTHERWISE;
     struct state *state = replay_set_up(&replay.rig, request->deadline);
     if (state != NULL) {

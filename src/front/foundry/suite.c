@@ -54,6 +54,15 @@ void rig_init(struct rig *rig, const struct suite *suite, struct model *model) {
         .naming = {rig, contract_with_code, label, function_at},
         .suite = suite,
     };
+    if (model == NULL)
+        return;
+    rig->cheats.created = bindings_new();
+    rig->cheats.answers = g_ptr_array_new_with_free_func((GDestroyNotify)g_byte_array_unref);
+}
+
+void rig_list_values(const struct rig *rig, GArray *bindings) {
+    FOR_EACH(struct binding, value, rig->cheats.created)
+        bindings_add(bindings, value->name, value->type, value->value);
 }
 
 void rig_clear(struct rig *rig) {

@@ -53,6 +53,8 @@ bool suite_read_settings(const struct suite *suite, const struct abi_entry *func
 /* With a model the rig replays it, on exact gas. */
 void rig_init(struct rig *rig, const struct suite *suite, struct model *model);
 void rig_clear(struct rig *rig);
+/* Appends the arbitrary values that a replay has made. */
+void rig_list_values(const struct rig *rig, GArray *bindings);
 
 struct word suite_address(const struct suite *suite, struct state *state);
 /* The state before the test contract is deployed. */

@@ -23,7 +23,6 @@ struct cheats {
     GPtrArray *answers; /* likewise, a GByteArray for what each such call has returned */
 
     bool read_outside;  /* some result came from beyond the code being run, as from a file */
-    bool made_values;   /* arbitrary ones */
     bool compared_gas;  /* of a call, without exact gas */
     bool skipped;       /* by vm.skip */
     GHashTable *labels; /* address, in hexadecimal -> name */
@@ -33,6 +32,7 @@ struct cheats {
     const char *node_trouble;   /* interned: why a fork could not be made */
 };
 
+/* Frees `created` and `answers` too. */
 void cheats_clear(struct cheats *cheats);
 struct evm_hooks cheats_hooks(struct cheats *cheats);
 /* Gives a new state what Forge's has: the cheatcode contracts and the CREATE2 deployer. */

@@ -78,9 +78,7 @@ static unsigned persistent_index(const struct state *state, struct word address)
 
 /* Forge's own accounts, the test contract, its sender and its libraries. */
 static GArray *persistent_accounts(struct state *state) {
-    const struct frame *outermost = state->frame;
-    while (outermost->caller != NULL)
-        outermost = outermost->caller;
+    const struct frame *outermost = outermost_frame(state);
     const u256 always[] = {cheat_vm_address(),
                            cheat_svm_address(),
                            cheat_create2_deployer(),

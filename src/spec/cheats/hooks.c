@@ -63,7 +63,6 @@ static bool run_cheat(struct cheats *cheats, struct state *state) {
         return false;
     bool is_arbitrary = created != cheat_state_of(state)->created ||
                         word_same(frame->message.code_address, word_of(svm_address));
-    cheats->made_values |= is_arbitrary;
     if (cheats->answers != NULL && is_arbitrary && !word_is(frame->output.size, 0))
         g_ptr_array_add(cheats->answers, data_concrete(tt, frame->output));
     return true;
@@ -131,6 +130,8 @@ struct evm_hooks cheats_hooks(struct cheats *cheats) {
 }
 
 void cheats_clear(struct cheats *cheats) {
+    g_clear_pointer(&cheats->created, g_array_unref);
+    g_clear_pointer(&cheats->answers, g_ptr_array_unref);
     g_clear_pointer(&cheats->labels, g_hash_table_unref);
     g_clear_pointer(&cheats->arbitrary_accounts, g_array_unref);
     g_clear_pointer(&cheats->structs, g_ptr_array_unref);

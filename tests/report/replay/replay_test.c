@@ -32,7 +32,7 @@ static void each_counterexample_fails_under_forge(void **unused) {
     (void)unused;
     g_autofree char *project = stage_apart("report/replay/project", "replays");
     unsigned count = emit(project, ARGUMENTS("test", "--json", "--emit-tests", "test/of tests"));
-    assert_int_equal(count, 7);
+    assert_int_equal(count, 8);
     count += emit(project,
                   ARGUMENTS("check", "src/Bank.sol", "--json", "--emit-tests", "test/of checks"));
     count += emit(project, ARGUMENTS("check", CODES "latch.hex", "--storage", "zero", "--json",
@@ -41,7 +41,7 @@ static void each_counterexample_fails_under_forge(void **unused) {
         project, ARGUMENTS("check", CODES "latch.hex", "--json", "--emit-tests", "test/any latch"));
     count += emit(project,
                   ARGUMENTS("check", CODES "relay.hex", "--json", "--emit-tests", "test/relay"));
-    assert_int_equal(count, 19);
+    assert_int_equal(count, 20);
 
     struct outcome forge = run_program(project, FORGE("test", "--json", "--match-test", "^test"));
     unsigned failed = 0;

@@ -87,6 +87,26 @@ contract SequenceTest {
     }
 }
 
+contract Die {
+    uint256 public sum;
+
+    constructor(uint256 start) {
+        sum = start;
+    }
+
+    function roll() external {
+        sum = 256 * sum + svm.createUint(8, "roll");
+    }
+}
+
+contract ArbitrarySequenceTest is Base {
+    Die die = new Die(anyByte());
+
+    function invariant_values(uint8 mark) external view {
+        assert(die.sum() != 0x010203 || anyByte() != 4 || mark != 5);
+    }
+}
+
 struct Selectors {
     address target;
     bytes4[] selectors;
