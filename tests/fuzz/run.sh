@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Usage: run.sh BUILD SECONDS [TARGET...]. Runs each target in BUILD/fuzz/TARGET, which keeps its
-# corpus, its log and any input that fails. To repeat a failure there: ../../TARGET_fuzz crash-*
+# Usage: run.sh BUILD SECONDS [TARGET...]. Runs each target for SECONDS of CPU time in
+# BUILD/fuzz/TARGET, which keeps its corpus, its log and any input that fails. To repeat a failure
+# there: ../../TARGET_fuzz crash-*
 set -euo pipefail
 tests=$(realpath "$(dirname "$0")/..")
 src=$tests/../src
@@ -67,6 +68,17 @@ seed_net() {
   words_of "$src"/front/net/{condition,formula,pnml}.c
 }
 
+# libFuzzer's own limit counts wall time, which says little on a busy machine.
+fuzz() {
+  local used
+  # GLib's own allocator would hide its blocks from ASan, and its warnings are faults.
+  G_SLICE=always-malloc G_DEBUG=fatal-warnings "$build/$1_fuzz" corpus seeds -dict=words \
+    -max_len=10000 -timeout=120 -print_final_stats=1 >log 2>&1 &
+  while used=$(ps -o cputimes= -p $!) && ((used < seconds)); do sleep 2; done
+  [ -z "$used" ] || kill -USR1 $!
+  wait $!
+}
+
 status=0
 for target in "$@"; do
   mkdir -p "$build/fuzz/$target"/{corpus,seeds}
@@ -74,9 +86,7 @@ for target in "$@"; do
   "seed_$target"
   echo '"\x0a"' >>words
   TIMEFORMAT="$target: %0R s, of which %0U s user and %0S s system"
-  # GLib's own allocator would hide its blocks from ASan, and its warnings are faults.
-  time G_SLICE=always-malloc G_DEBUG=fatal-warnings "$build/${target}_fuzz" corpus seeds -dict=words \
-    -max_total_time="$seconds" -max_len=10000 -timeout=60 -print_final_stats=1 >log 2>&1 || status=1
+  time fuzz "$target" || status=1
   grep -E '^(SUMMARY|stat::number_of_executed_units)|Test unit written' log || tail log
 done
 exit $status
