@@ -138,6 +138,7 @@ bool verify_into(const struct arguments *arguments, struct recording recording,
         struct cache *cache = open_cache(arguments, selection.context, &recording);
         options.cache = cache;
         options.recording = recording;
+        options.recording.listed = selection.plan.listed;
         options.gather = coverage_gather;
         options.sum = &run->coverage;
         run->root = relative_to_here(selection.plan.root);

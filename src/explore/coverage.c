@@ -31,6 +31,7 @@ struct visit {
 
 struct coverage {
     const struct naming *naming;
+    GHashTable *listed;
     GHashTable *bodies; /* struct contract -> struct body */
     GHashTable *codes;  /* struct code -> its body, or NULL if it has no source */
     unsigned visits;
@@ -47,9 +48,10 @@ static void body_free(void *data) {
     g_free(body);
 }
 
-struct coverage *coverage_new(const struct naming *naming) {
+struct coverage *coverage_new(const struct naming *naming, GHashTable *listed) {
     struct coverage *coverage = g_new0(struct coverage, 1);
     coverage->naming = naming;
+    coverage->listed = listed;
     coverage->bodies = g_hash_table_new_full(NULL, NULL, NULL, body_free);
     coverage->codes = g_hash_table_new_full(NULL, NULL, (GDestroyNotify)code_unref, NULL);
     return coverage;
@@ -190,14 +192,14 @@ static void write_instruction(const struct source_place *place, bool is_branch, 
 
 /* `reached` has an entry for each byte of the code. */
 static void write_contract(const struct contract *contract, const uint8_t *reached,
-                           json_object *files) {
+                           bool only_reached, json_object *files) {
     const struct bytecode *code = &contract->code[CODE_RUNTIME];
     struct source_place last = {0};
     bool is_wanted = false;
     bool was_reached = false;
     for (size_t pc = 0; pc < code->size; pc += 1 + opcode_immediate_size(code->bytes[pc])) {
         struct source_place place;
-        if (!contract_locate(contract, CODE_RUNTIME, pc, &place))
+        if ((only_reached && !reached[pc]) || !contract_locate(contract, CODE_RUNTIME, pc, &place))
             continue;
         if (place.path != last.path)
             is_wanted = is_measured(place.path);
@@ -213,7 +215,7 @@ static void write_contract(const struct contract *contract, const uint8_t *reach
 
 void coverage_write_unreached(const struct contract *contract, json_object *files) {
     g_autofree uint8_t *reached = g_malloc0(contract->code[CODE_RUNTIME].size);
-    write_contract(contract, reached, files);
+    write_contract(contract, reached, false, files);
 }
 
 void coverage_write(const struct coverage *coverage,
@@ -232,6 +234,8 @@ void coverage_write(const struct coverage *coverage,
                 is_measured(place.path) && is_feasible(context, visit->path))
                 reached[visit->pc] |= visit->reached;
         }
-        write_contract(contract, reached, files);
+        write_contract(
+            contract, reached,
+            coverage->listed != NULL && g_hash_table_contains(coverage->listed, contract), files);
     }
 }

@@ -7,11 +7,13 @@
 
 struct coverage;
 
-struct coverage *coverage_new(const struct naming *naming);
+/* `listed` is as in struct recording. */
+struct coverage *coverage_new(const struct naming *naming, GHashTable *listed);
 void coverage_free(struct coverage *coverage);
 /* Call before each instruction. */
 void coverage_step(struct coverage *coverage, const struct state *state);
-/* Adds each contract that ran to `files`, counting 1 where `is_feasible` accepts a path there. */
+/* Adds each contract that ran to `files`, counting 1 where `is_feasible` accepts a path there. Of a
+ * listed one it adds only what was reached. */
 void coverage_write(const struct coverage *coverage,
                     bool (*is_feasible)(void *context, struct path *path), void *context,
                     json_object *files);

@@ -148,7 +148,7 @@ struct recorder *recorder_new(const struct recording *recording, struct evm *evm
         recorder->spectator =
             (struct evm_spectator){recorder, NULL, on_call, on_split, on_join, on_end};
     if (recording->coverage) {
-        recorder->coverage = coverage_new(naming);
+        recorder->coverage = coverage_new(naming, recording->listed);
         recorder->spectator.step = on_step;
     }
     evm->spectator = recorder->spectator;

@@ -7,6 +7,7 @@
 
 /* A job's line to the parent process. */
 struct worker;
+struct contract;
 
 struct job {
     char *name;
@@ -29,9 +30,9 @@ struct plan {
     const GRegex *match;
     const char *const *only; /* exact names, ending with NULL; NULL for all */
     unsigned passed_over;    /* how often plan_wants said no */
-    /* A front end may set the first, and add to the second by coverage_write_unreached. */
-    const char *root;      /* the folder that places are relative to; NULL for the current one */
-    json_object *coverage; /* NULL unless it is asked for */
+    const char *root;        /* the folder that places are relative to; NULL for the current one */
+    json_object *coverage;   /* NULL unless it is asked for */
+    GHashTable *listed;      /* the contracts that plan_cover has put in it */
 };
 
 /* `match` may be NULL. */
@@ -42,6 +43,9 @@ void plan_clear(struct plan *plan);
 bool plan_wants(struct plan *plan, const char *name);
 /* Takes ownership of the job's name, subject, place and key. */
 void plan_add(struct plan *plan, struct job job);
+/* Counts the contract for coverage, whether or not it runs. That spares each result a list of what
+ * it did not reach. */
+void plan_cover(struct plan *plan, const struct contract *contract);
 /* Keeps `data` alive for as long as the jobs. What is kept last is freed first. */
 void plan_keep(struct plan *plan, void *data, GDestroyNotify free_data);
 

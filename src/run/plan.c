@@ -1,3 +1,4 @@
+#include "explore/coverage.h"
 #include "run/job.h"
 
 struct kept {
@@ -19,6 +20,7 @@ void plan_init(struct plan *plan, const GRegex *match) {
         .jobs = g_array_new(false, false, sizeof(struct job)),
         .sources = g_ptr_array_new_with_free_func(g_free),
         .match = match,
+        .listed = g_hash_table_new(NULL, NULL),
     };
     g_array_set_clear_func(plan->jobs, clear_job);
 }
@@ -30,6 +32,7 @@ void plan_clear(struct plan *plan) {
         kept->free_data(kept->data);
     }
     g_ptr_array_unref(plan->sources);
+    g_hash_table_unref(plan->listed);
 }
 
 bool plan_wants(struct plan *plan, const char *name) {
@@ -42,6 +45,11 @@ bool plan_wants(struct plan *plan, const char *name) {
 
 void plan_add(struct plan *plan, struct job job) {
     g_array_append_val(plan->jobs, job);
+}
+
+void plan_cover(struct plan *plan, const struct contract *contract) {
+    if (plan->coverage && g_hash_table_add(plan->listed, (void *)contract))
+        coverage_write_unreached(contract, plan->coverage);
 }
 
 void plan_keep(struct plan *plan, void *data, GDestroyNotify free_data) {

@@ -48,6 +48,8 @@ bool cvl_plan(const char *conf_path, unsigned loop_bound, struct plan *plan, GEr
         g_printerr("note: these keys have no effect here: %s\n", conf->ignored);
     const struct cvl_setting *setting =
         POOL_NEW(pool, struct cvl_setting, spec, contracts, loop_bound, accepted_rounds(conf));
+    FOR_EACH_POINTER(const struct instance, instance, spec->instances)
+        plan_cover(plan, instance->contract);
     g_autofree char *key = key_of(conf, texts, spec);
     FOR_EACH_POINTER(const struct task, task, tasks) {
         if (!plan_wants(plan, task->name))

@@ -8,6 +8,7 @@ struct pair_of_targets {
     GArray *selectors; /* uint32_t, of either */
     unsigned ignored;  /* a set of enum aspect */
     unsigned loop_bound;
+    char *key; /* of each job */
 };
 
 struct comparison {

@@ -11,6 +11,7 @@ static void pair_free(void *data) {
     for (int i = 0; i < 2; i++)
         g_clear_pointer(&pair->sides[i], target_free);
     g_array_unref(pair->selectors);
+    g_free(pair->key);
     g_free(pair);
 }
 
@@ -85,7 +86,7 @@ static void add_job(const struct pair_of_targets *pair, struct opening opening, 
                                     .verify = comparison_verify,
                                     .subject = g_memdup2(&comparison, sizeof comparison),
                                     .free_subject = g_free,
-                                    .key = key_of(pair)});
+                                    .key = g_strdup(pair->key)});
 }
 
 static void add_selector_job(const struct pair_of_targets *pair, uint32_t selector,
@@ -133,6 +134,10 @@ bool equiv_plan(const struct equiv_options *options, struct plan *plan, GError *
     plan_keep(plan, pair, pair_free);
     if (!open_pair(pair, options, error))
         return false;
+    pair->key = key_of(pair);
+    for (int i = 0; i < 2; i++)
+        if (pair->sides[i]->contract != NULL && !options->create)
+            plan_cover(plan, pair->sides[i]->contract);
     for (const char *const *text = options->functions; text != NULL && *text != NULL; text++)
         if (!add_chosen(pair, *text, plan, error))
             return false;

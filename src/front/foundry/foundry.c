@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "evm/chain.h"
-#include "explore/coverage.h"
 #include "front/foundry/invariant.h"
 #include "front/foundry/keys.h"
 #include "front/foundry/written.h"
@@ -128,14 +127,14 @@ static bool plan_contract(const struct workspace *workspace, const struct contra
 }
 
 /* Contracts that no test deploys count for coverage too, unless they are dependencies. */
-static bool list_own_code(struct project *project, json_object *files, GError **error) {
+static bool list_own_code(struct project *project, struct plan *plan, GError **error) {
     g_autoptr(GPtrArray) contracts =
         project_contracts_with(project, (const char *[]){"", NULL}, error);
     for (unsigned i = 0; contracts != NULL && i < contracts->len; i++) {
         const struct contract *contract = contracts->pdata[i];
         if (!g_str_has_prefix(contract->path, "lib/") && !g_str_has_prefix(contract->path, "../") &&
             !g_path_is_absolute(contract->path) && strstr(contract->path, "node_modules/") == NULL)
-            coverage_write_unreached(contract, files);
+            plan_cover(plan, contract);
     }
     return contracts != NULL;
 }
@@ -146,7 +145,7 @@ bool foundry_plan(const char *directory, GHashTable *options, struct plan *plan,
     if (!open_workspace(workspace, directory, options, error))
         return false;
     plan->root = project_settings(workspace->project)->root;
-    if (plan->coverage != NULL && !list_own_code(workspace->project, plan->coverage, error))
+    if (plan->coverage != NULL && !list_own_code(workspace->project, plan, error))
         return false;
     g_autoptr(GPtrArray) contracts =
         test_choice_contracts(&workspace->choice, workspace->project, error);
