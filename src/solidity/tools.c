@@ -57,15 +57,20 @@ static bool has_line_with(const char *text, const char *start) {
     return g_str_has_prefix(text, start) || strstr(text, later);
 }
 
+static void set_limit(GPid child, int resource, rlim_t most) {
+    if (most)
+        prlimit(child, resource, &(struct rlimit){most, most}, NULL);
+}
+
 static char *run_with(const struct tool_call *call, const int streams[STREAMS], GError **error) {
     GPid child = 0;
     if (!g_spawn_async_with_fds(call->directory, (char **)call->arguments, call->environment,
                                 G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL, &child, streams[0],
                                 streams[1], streams[2], error))
         return NULL;
-    if (call->output_limit)
-        prlimit(child, RLIMIT_FSIZE, &(struct rlimit){call->output_limit, call->output_limit},
-                NULL);
+    set_limit(child, RLIMIT_FSIZE, call->output_limit);
+    set_limit(child, RLIMIT_CPU, call->seconds);
+    set_limit(child, RLIMIT_DATA, call->memory);
     int status = -1;
     while (waitpid(child, &status, 0) < 0 && errno == EINTR)
         continue;
@@ -75,6 +80,11 @@ static char *run_with(const struct tool_call *call, const int streams[STREAMS], 
         lseek(streams[STDOUT_FILENO], 0, SEEK_END) >= (off_t)call->output_limit) {
         fail_with(error, "the output of `%s` is larger than the limit of %zu MiB", title,
                   call->output_limit / MEBIBYTE);
+        return NULL;
+    }
+    if (call->seconds && WIFSIGNALED(status)) {
+        fail_with(error, "`%s` was killed: it may take %u s of CPU time and %zu MiB", title,
+                  call->seconds, call->memory / MEBIBYTE);
         return NULL;
     }
     g_autofree char *output = read_stream(streams[STDOUT_FILENO]);

@@ -23,6 +23,8 @@ struct tool_call {
     const char *failure_mark;
     size_t output_limit;  /* in bytes, for each file that it writes; 0 for none */
     struct tool_end *end; /* if not NULL, it is filled in, and no status is a failure */
+    unsigned seconds;     /* of CPU time; 0 for no limit */
+    size_t memory;        /* in bytes; 0 for no limit */
 };
 
 /* Runs a program to its end, and returns its standard output, which the caller frees. If it fails,

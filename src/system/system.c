@@ -2,6 +2,10 @@
 
 #include "term/walk.h"
 
+enum {
+    MOST_RIVALS = 128, /* edges from one location that are compared in pairs */
+};
+
 static void clear_edge(void *edge) {
     g_array_unref(((struct edge *)edge)->updates);
 }
@@ -103,9 +107,21 @@ static void separate_at(struct system *system, const GArray *outgoing) {
     }
 }
 
+static void separate_by_number(struct system *system, const GArray *outgoing) {
+    struct terms *tt = system->tt;
+    term_sort sort = g_bit_storage(outgoing->len);
+    term choice = term_fresh(tt, sort, "choice");
+    for (unsigned i = 0; i < outgoing->len; i++) {
+        struct edge *edge = system_edge(system, g_array_index(outgoing, unsigned, i));
+        edge->guard = term_and(tt, edge->guard, term_eq(tt, choice, term_small(tt, sort, i)));
+    }
+}
+
 void system_separate_edges(struct system *system) {
-    for (unsigned at = 0; !system->separate && at < system_location_count(system); at++)
-        separate_at(system, system_outgoing(system, at));
+    for (unsigned at = 0; !system->separate && at < system_location_count(system); at++) {
+        const GArray *outgoing = system_outgoing(system, at);
+        (outgoing->len > MOST_RIVALS ? separate_by_number : separate_at)(system, outgoing);
+    }
     system->separate = true;
 }
 

@@ -138,9 +138,9 @@ static void input_past_a_limit_is_refused_in_little_time_and_memory(void **state
         {"a.c", "#define A \"", "text",
          "\"\n#define B A A A A A A A A\n#define C B B B B B B B B\n"
          "C C C C C C C C",
-         "model a.c", 2, "larger than the limit of 64 MiB"},
+         "model a.c", 2, "larger than the limit of 8 MiB"},
         {"a.cfa", "var x : int main process p { init loc a error loc b a -> b { x := 3 ",
-         "x := x * x ", "} }", "model a.cfa", 3, "more than 65536 bits"},
+         "x := x * x ", "} }", "model a.cfa", 2, "limit of 20000 tokens"},
         {"a.aag", "aag 4000000000 0 0 0 0", "", "", "model a.aag", 2, "more than the limit"},
         {"a.spec", "rule r() { assert ", "!", "true; }", "spec a.conf", 2, "more than 400 deep"},
         {"a.spec", "rule r() ", "{", "", "spec a.conf", 2, "more than 400 deep"},

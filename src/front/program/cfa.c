@@ -7,6 +7,11 @@
 
 #include <string.h>
 
+enum {
+    /* Long sums and chains of writes take time in the square of their length. */
+    MOST_TOKENS_IN_AN_EDGE = 20000,
+};
+
 /* Edges may come before the declarations that they use, so they are read last. */
 struct process {
     GHashTable *locations; /* interned name -> number + 1 */
@@ -72,8 +77,14 @@ static void read_members(struct cfa_parser *parser, struct process *process) {
             g_array_append_val(process->edge_starts, parser->next);
             parser->next += 2;
             cfa_name(parser);
+            unsigned start = parser->next;
             if (cfa_accept(parser, "{"))
                 skip_braces(parser);
+            if (parser->next - start > MOST_TOKENS_IN_AN_EDGE) {
+                parser->next = start;
+                cfa_fail(parser, "this edge is longer than the limit of %d tokens",
+                         MOST_TOKENS_IN_AN_EDGE);
+            }
         } else if (cfa_accept(parser, "var")) {
             declare_variable(parser);
         } else {
@@ -119,7 +130,8 @@ static term any_value(struct cfa_parser *parser, const struct cfa_variable *vari
 }
 
 /* Returns what it assumes. */
-static term read_statement(struct cfa_parser *parser, term *state) {
+static term read_statement(struct cfa_parser *parser) {
+    term *state = parser->state;
     unsigned line = cfa_peek(parser, 0).line;
     if (cfa_accept(parser, "assume")) {
         struct cfa_value condition = cfa_expression(parser);
@@ -130,6 +142,8 @@ static term read_statement(struct cfa_parser *parser, term *state) {
         cfa_unsupported(parser, "`return`");
     bool is_havoc = cfa_accept(parser, "havoc");
     const struct cfa_variable *variable = cfa_variable(parser);
+    if (variable)
+        g_array_append_val(parser->assigned, variable->number);
     if (variable && is_havoc) {
         state[variable->number] =
             any_value(parser, variable, intern_printf("at line %u", line), false);
@@ -158,18 +172,20 @@ static void read_edge(struct cfa_parser *parser, const struct process *process) 
     note.text = intern_printf("the error location %s is reached", cfa_peek(parser, 0).text);
     unsigned target = read_location(parser, process);
     note.kind = target == LOCATION_ERROR ? STEP_FAILURE : STEP_PLAIN;
-    g_autofree term *state = symbolic_identity(system);
-    parser->state = state;
-    term guard = TERM_TRUE;
+    g_autoptr(GArray) conditions = term_array_new();
     if (cfa_accept(parser, "{"))
         while (!cfa_failed(parser) && !cfa_accept(parser, "}"))
-            guard = term_and(parser->tt, guard, read_statement(parser, state));
-    parser->state = NULL;
-    if (cfa_failed(parser) || source == LOCATION_ERROR)
-        return;
-    unsigned edge = automaton_add_edge(parser->automaton, source, target, guard, note);
-    for (unsigned i = 0; i < system->variables->len; i++)
-        system_add_update(system, edge, system_variable(system, i)->leaf, state[i]);
+            term_array_add(conditions, read_statement(parser));
+    bool counts = !cfa_failed(parser) && source != LOCATION_ERROR;
+    term guard = term_all(parser->tt, terms_in(conditions), conditions->len);
+    unsigned edge = counts ? automaton_add_edge(parser->automaton, source, target, guard, note) : 0;
+    FOR_EACH(unsigned, i, parser->assigned) {
+        term leaf = system_variable(system, *i)->leaf;
+        if (counts)
+            system_add_update(system, edge, leaf, parser->state[*i]);
+        parser->state[*i] = leaf;
+    }
+    g_array_set_size(parser->assigned, 0);
 }
 
 static void read_automaton(struct cfa_parser *parser) {
@@ -188,10 +204,16 @@ static void read_automaton(struct cfa_parser *parser) {
         system_add_update(system, first, variable->leaf,
                           any_value(parser, variable, "at the start", true));
     }
+    g_autofree term *state = symbolic_identity(system);
+    g_autoptr(GArray) assigned = g_array_new(false, false, sizeof(unsigned));
+    parser->state = state;
+    parser->assigned = assigned;
     FOR_EACH(unsigned, start, edge_starts) {
         parser->next = *start;
         read_edge(parser, &process);
     }
+    parser->state = NULL;
+    parser->assigned = NULL;
     system_separate_edges(system);
 }
 

@@ -225,6 +225,9 @@ struct cfa_value cfa_binary(struct cfa_parser *parser, const char *name, enum ro
         mpz_sizeinbase(term_integer(tt, result), 2) > MOST_CONSTANT_BITS)
         cfa_unsupported(parser,
                         intern_printf("constants of more than %d bits", MOST_CONSTANT_BITS));
+    if (terms_count(tt) > CFA_MOST_TERMS)
+        cfa_fail(parser, "the automaton's formulas have more nodes than the limit of %d",
+                 CFA_MOST_TERMS);
     if (term_sort_of(tt, result) == SORT_BOOL)
         a.type = (struct cfa_type){.sort = SORT_BOOL};
     return (struct cfa_value){operation->flags & NEGATES ? term_not(tt, result) : result, a.type};

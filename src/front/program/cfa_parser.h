@@ -36,7 +36,8 @@ struct cfa_parser {
     struct automaton *automaton;
     struct terms *tt;
     GHashTable *variables; /* interned name -> struct cfa_variable */
-    const term *state;     /* the variables' values so far in the edge being read */
+    term *state;           /* the variables' values so far in the edge being read */
+    GArray *assigned;      /* unsigned: the variables that it has changed */
     char *fault;
     unsigned fault_line;
     bool is_unsupported; /* the fault is a construct that assay does not model */
@@ -59,7 +60,6 @@ static inline bool cfa_failed(const struct cfa_parser *parser) {
 
 struct cfa_type cfa_type(struct cfa_parser *parser);
 struct float_format cfa_float_format(struct cfa_parser *parser);
-bool cfa_same_type(struct cfa_type a, struct cfa_type b);
 const char *cfa_type_name(struct cfa_type type);
 /* Fails unless the value has the type, and returns whether all is well. */
 bool cfa_require(struct cfa_parser *parser, struct cfa_value value, struct cfa_type type);
@@ -76,4 +76,5 @@ struct cfa_value cfa_binary(struct cfa_parser *parser, const char *name, enum ro
 enum {
     CFA_LEVEL_EQUALITY = 7,
     CFA_LEVEL_EXTENSION = 16,
+    CFA_MOST_TERMS = 2000000,
 };

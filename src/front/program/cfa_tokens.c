@@ -150,7 +150,7 @@ struct cfa_type cfa_type(struct cfa_parser *parser) {
     return type;
 }
 
-bool cfa_same_type(struct cfa_type a, struct cfa_type b) {
+static bool same_type(struct cfa_type a, struct cfa_type b) {
     return a.sort == b.sort && a.format.exponent == b.format.exponent && a.is_array == b.is_array &&
            (!a.is_array || a.key == b.key);
 }
@@ -169,7 +169,7 @@ const char *cfa_type_name(struct cfa_type type) {
 }
 
 bool cfa_require(struct cfa_parser *parser, struct cfa_value value, struct cfa_type type) {
-    if (!cfa_same_type(value.type, type))
+    if (!same_type(value.type, type))
         cfa_fail(parser, "expected a value of type %s, but found one of type %s",
                  cfa_type_name(type), cfa_type_name(value.type));
     return !cfa_failed(parser);

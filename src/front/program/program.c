@@ -136,6 +136,7 @@ static bool add_job(const struct program_options *options, struct automaton *aut
     plan_add(plan, (struct job){.name = g_steal_pointer(&name),
                                 .verify = verify,
                                 .subject = program,
+                                .place = {.file = g_strdup(options->file)},
                                 .key = options->dot ? NULL : key_finish(key)});
     /* Drawing it now shows that the file can be written. */
     return !options->dot || automaton_draw(automaton, NULL, options->dot, error);

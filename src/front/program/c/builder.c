@@ -98,6 +98,14 @@ void commit(struct builder *b) {
     b->at = next;
 }
 
+void commit_quietly(struct builder *b) {
+    struct source_line line = b->line;
+    b->line.file = NULL;
+    if (b->pending_order->len > 0)
+        commit(b);
+    b->line = line;
+}
+
 term new_temporary(struct builder *b, term_sort sort, bool is_signed) {
     term leaf = new_variable(b, sort, is_signed ? VARIABLE_SIGNED : VARIABLE_UNSIGNED,
                              intern_printf("#%s%u", is_signed ? "t" : "u", b->temporaries->len));

@@ -119,6 +119,8 @@ term new_counter(struct builder *b, const char *name, term first);
 void set(struct builder *b, term variable, term value);
 term pending_value(const struct builder *b, term variable);
 void commit(struct builder *b);
+/* The same, with no line in a trace. */
+void commit_quietly(struct builder *b);
 
 /* Temporaries last until the statement ends. */
 term new_temporary(struct builder *b, term_sort sort, bool is_signed);
@@ -159,6 +161,12 @@ void store(struct builder *b, struct lvalue to, struct value value);
 void clear_variable(struct builder *b, const struct c_variable *variable, bool to_zero);
 term *allocate(struct builder *b, const struct c_type *element, term bytes, bool zeroed);
 void release(struct builder *b, const term *pointer);
+/* As `store` after a copy or a zeroing of bytes, which padding takes part in. NULL zeroes. */
+void store_padding(struct builder *b, struct lvalue to, const term *from);
+/* At the next commit, the function's locals begin or end their lives. */
+void set_running(struct builder *b, const struct c_function *function, bool is_running);
+/* Whether two pointers to different objects may yet hold the same address. */
+term may_coincide(struct builder *b, struct value one, struct value other);
 /* Appends the state variables of the function's locals. False if they cannot be moved to a stack.
  */
 bool list_locals(struct builder *b, const struct c_function *function, GArray *variables);
@@ -178,6 +186,8 @@ term as_offset(struct builder *b, struct value value);
 /* ---- expression.c, call.c, initialiser.c and statement.c ---- */
 
 struct value evaluate(struct builder *b, const struct c_node *node);
+/* Makes a proof say so, if it depends on the order in which the operands are evaluated. */
+void note_order(struct builder *b, const struct c_node *node);
 term evaluate_condition(struct builder *b, const struct c_node *node);
 void evaluate_for_effects(struct builder *b, const struct c_node *node);
 struct lvalue member_place(struct builder *b, struct lvalue record, struct c_field field);

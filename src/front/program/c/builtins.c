@@ -87,6 +87,7 @@ static bool move_elements(struct builder *b, const struct builtin_call *call, bo
         if (copies)
             from.pointer = pointer_plus(b, argument(call, 1).cells, offset);
         store(b, to, copies ? load(b, from) : zero_value(b, type));
+        store_padding(b, to, from.pointer);
     }
     return true;
 }
@@ -111,6 +112,20 @@ static bool call_memory(struct builder *b, const struct builtin_call *call, cons
     return true;
 }
 
+static bool may_write_count(const struct builtin_call *call) {
+    if (call->arguments->len < 2)
+        return false;
+    const struct c_node *format = c_child(call->node, 1);
+    while (format->form == C_CAST)
+        format = c_child(format, 0);
+    if (format->form != C_NAME || !format->variable->is_string)
+        return true;
+    g_autoptr(GString) text = g_string_new(NULL);
+    FOR_EACH_POINTER(const struct c_node, byte, format->variable->initialiser->children)
+        g_string_append_c(text, (char)byte->bits);
+    return g_regex_match_simple("%[^a-zA-Z%]*[hljztqL]*n", text->str, G_REGEX_RAW, 0);
+}
+
 bool call_builtin(struct builder *b, const struct builtin_call *call, struct value *result) {
     const char *name = call->name;
     if (g_str_has_prefix(name, "__builtin_"))
@@ -122,10 +137,13 @@ bool call_builtin(struct builder *b, const struct builtin_call *call, struct val
         assume(b, truth_of(b, argument(call, 0)));
     else if (is_among(name, NAMES("__VERIFIER_assert", "assert")) && is_unary)
         check(b, truth_of(b, argument(call, 0)));
-    else if (is_among(name, NAMES("abort", "exit", "_exit", "_Exit", "trap")))
+    else if (is_among(name, NAMES("abort", "exit", "_exit", "_Exit")) ||
+             strcmp(call->name, "__builtin_trap") == 0)
         assume(b, TERM_FALSE);
-    else if (strcmp(name, "expect") == 0 && takes(call, "ii"))
+    else if (strcmp(call->name, "__builtin_expect") == 0 && takes(call, "ii"))
         *result = convert(b, argument(call, 0), call->node->type);
+    else if (strcmp(name, "printf") == 0 && may_write_count(call))
+        give_up(b, call->node->type, "a format that may hold %n");
     else if (!is_among(name, NAMES("printf", "puts", "putchar", "__VERIFIER_atomic_begin",
                                    "__VERIFIER_atomic_end")) ||
              (call->is_used && call->node->type->kind != C_VOID))

@@ -89,6 +89,7 @@ struct value call_defined(struct builder *b, const struct c_function *function,
     frame.return_site = new_temporary(b, SITE_SORT, false);
     set_parameters(b, function, arguments);
     set(b, frame.return_site, term_small(b->tt, SITE_SORT, 0));
+    set_running(b, function, true);
     commit(b);
     fall_into(b, frame.entry);
 
@@ -102,6 +103,8 @@ struct value call_defined(struct builder *b, const struct c_function *function,
     commit(b);
     fall_into(b, frame.exit);
     leave(b, &frame);
+    set_running(b, function, false);
+    commit_quietly(b);
     g_array_set_size(b->temporaries, frame.first_temporary);
     b->line = line;
     return frame.result;
@@ -157,6 +160,7 @@ struct value call(struct builder *b, const struct c_node *node) {
     g_autoptr(GArray) values = g_array_new(false, false, sizeof(struct value));
     if (is_direct && is_failure(callee->function->name))
         return call_function(b, node, callee->function, values, is_used);
+    note_order(b, node);
     unsigned last_effect = 0;
     for (unsigned i = 0; i < node->children->len; i++)
         last_effect = c_child(node, i)->has_effects ? i : last_effect;

@@ -35,6 +35,28 @@ static struct lvalue locate(struct builder *b, const struct c_node *node) {
     return place;
 }
 
+/* Whether a side effect elsewhere could change the value. */
+static bool is_shared(const struct c_node *node) {
+    bool shared = node->has_effects || node->form == C_INDIRECT ||
+                  (node->form == C_NAME && !node->variable->is_string &&
+                   (!node->variable->owner || node->variable->escapes));
+    for (unsigned i = 0; !shared && i < node->children->len; i++)
+        shared = is_shared(c_child(node, i));
+    return shared;
+}
+
+void note_order(struct builder *b, const struct c_node *node) {
+    bool only_writes = node->form == C_ASSIGN && !*node->text && c_child(node, 0)->form == C_NAME;
+    unsigned effects = 0;
+    unsigned shared = 0;
+    for (unsigned i = 0; i < node->children->len; i++)
+        effects += c_child(node, i)->has_effects;
+    for (unsigned i = only_writes; effects > 0 && i < node->children->len; i++)
+        shared += is_shared(c_child(node, i));
+    if (shared > 1)
+        automaton_assume(b->automaton, "operands are evaluated from left to right");
+}
+
 /* Keeps a value across the side effects of the expression that is evaluated next. */
 static struct value outlasting(struct builder *b, struct value value, const struct c_node *next) {
     if (!next->has_effects)
@@ -107,6 +129,7 @@ term evaluate_condition(struct builder *b, const struct c_node *node) {
         return evaluate_logic(b, node);
     if (node->form == C_UNARY)
         return term_not(b->tt, evaluate_condition(b, c_child(node, 0)));
+    note_order(b, node);
     struct value left = outlasting(b, evaluate(b, c_child(node, 0)), c_child(node, 1));
     return compare(b, node->text, left, evaluate(b, c_child(node, 1)));
 }
@@ -161,6 +184,7 @@ static struct value cut_to_field(struct builder *b, struct value value, unsigned
 static struct value evaluate_assignment(struct builder *b, const struct c_node *node) {
     bool is_used = node != b->discarded;
     const struct c_node *target = c_child(node, 0);
+    note_order(b, node);
     struct lvalue place = locate(b, target);
     if (target->form != C_NAME)
         place.pointer =
@@ -222,6 +246,7 @@ static struct value evaluate_binary(struct builder *b, const struct c_node *node
         b->discarded = is_used ? NULL : c_child(node, 1);
         return evaluate(b, c_child(node, 1));
     }
+    note_order(b, node);
     struct value left = outlasting(b, evaluate(b, c_child(node, 0)), c_child(node, 1));
     return compute(b, node->text, left, evaluate(b, c_child(node, 1)), node->type);
 }

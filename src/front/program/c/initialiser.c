@@ -1,10 +1,17 @@
 #include "front/program/c/builder.h"
 
+/* What an initialiser has done so far, which later designators may undo. */
+struct filling {
+    uint64_t end;        /* of the furthest part that has had a value */
+    GHashTable *members; /* a union's type and offset, interned -> the number of its member + 1 */
+};
+
 /* A place in the items of one pair of braces. */
 struct items {
     const struct c_node *list;
     unsigned next;
     unsigned designators_done; /* of the next item */
+    struct filling *filling;
 };
 
 static bool is_aggregate(const struct c_type *type) {
@@ -59,17 +66,45 @@ static const struct c_node *as_list(const struct c_node *node, const struct c_ty
     return node->form == C_LIST ? node : NULL;
 }
 
+static uint64_t offset_of(const struct builder *b, struct lvalue place) {
+    return u256_clamp64(term_value(b->tt, place.pointer[ROLE_OFFSET]));
+}
+
+static void start_again(struct builder *b, struct lvalue place) {
+    store(b, place,
+          cell_count(place.type) <= MOST_CELLS_IN_A_VALUE
+              ? zero_value(b, place.type)
+              : give_up(b, place.type, "this initialiser"));
+    store_padding(b, place, NULL);
+    commit_quietly(b);
+}
+
+static void choose_member(struct builder *b, struct lvalue place, uint64_t index,
+                          struct filling *filling) {
+    const char *key =
+        intern_printf("%p %" G_GUINT64_FORMAT, (const void *)place.type, offset_of(b, place));
+    uint64_t earlier = GPOINTER_TO_SIZE(g_hash_table_lookup(filling->members, key));
+    if (earlier && earlier != index + 1)
+        start_again(b, place);
+    g_hash_table_insert(filling->members, (void *)key, GSIZE_TO_POINTER(index + 1));
+}
+
 static void fill_parts(struct builder *b, struct lvalue whole, struct items *items, bool is_braced);
 
-static void fill(struct builder *b, struct lvalue place, const struct c_node *node) {
+static void fill(struct builder *b, struct lvalue place, const struct c_node *node,
+                 struct filling *filling) {
     const struct c_node *list = as_list(node, place.type);
     if (list && list->children->len == 1 && c_child(list, 0)->form != C_LIST &&
         as_list(c_child(list, 0), place.type))
         list = as_list(c_child(list, 0), place.type);
     if (list) {
-        fill_parts(b, place, &(struct items){.list = list}, true);
+        /* Braces replace all that earlier designators gave to the part. */
+        if (offset_of(b, place) < filling->end && is_aggregate(place.type))
+            start_again(b, place);
+        fill_parts(b, place, &(struct items){.list = list, .filling = filling}, true);
         return;
     }
+    filling->end = MAX(filling->end, offset_of(b, place) + place.type->size);
     store(b, place, convert(b, evaluate(b, node), place.type));
     commit(b);
 }
@@ -88,7 +123,7 @@ static void fill_part(struct builder *b, struct lvalue part, struct items *items
     }
     items->next++;
     items->designators_done = 0;
-    fill(b, part, item);
+    fill(b, part, item, items->filling);
 }
 
 static void fill_parts(struct builder *b, struct lvalue whole, struct items *items,
@@ -102,6 +137,8 @@ static void fill_parts(struct builder *b, struct lvalue whole, struct items *ite
             index = follow(b, whole.type, items);
         if (index < part_count(whole.type) &&
             (is_designated || !whole.type->is_union || items->next == first)) {
+            if (whole.type->is_union)
+                choose_member(b, whole, index, items->filling);
             fill_part(b, part_of(b, whole, index), items);
         } else if (is_braced || is_designated) {
             if (c_child(items->list, items->next)->form != C_CONSTANT)
@@ -135,13 +172,12 @@ void initialise(struct builder *b, const struct c_variable *variable) {
         allocate_array(b, variable);
         return;
     }
-    if (!initialiser || as_list(initialiser, variable->type)) {
-        struct source_line line = b->line;
-        clear_variable(b, variable, initialiser || (!variable->owner && !variable->is_external));
-        b->line.file = NULL;
-        commit(b);
-        b->line = line;
+    bool is_list = initialiser && as_list(initialiser, variable->type);
+    if (!initialiser || is_list || variable->names_itself) {
+        clear_variable(b, variable, is_list || (!variable->owner && !variable->is_external));
+        commit_quietly(b);
     }
+    g_autoptr(GHashTable) members = g_hash_table_new(NULL, NULL);
     if (initialiser)
-        fill(b, variable_place(b, variable), initialiser);
+        fill(b, variable_place(b, variable), initialiser, &(struct filling){.members = members});
 }

@@ -5,7 +5,8 @@ static const term_sort pointer_sorts[POINTER_CELLS] = {OBJECT_SORT, INSTANCE_SOR
 
 uint64_t cell_count(const struct c_type *type) {
     if (type->kind == C_ARRAY)
-        return MIN(type->length, MOST_CELLS_IN_A_VALUE + 1) * cell_count(type->element);
+        return MIN(type->length, MOST_CELLS_IN_A_VALUE + 1) *
+               MIN(cell_count(type->element), MOST_CELLS_IN_A_VALUE + 1);
     if (type->kind == C_RECORD && type->is_bytes)
         return type->size;
     uint64_t count =
@@ -29,7 +30,8 @@ static void add_cells(const struct builder *b, GArray *cells, const struct c_typ
                             intern_printf("%s.%s", suffix, roles[role])};
         g_array_append_val(cells, cell);
     }
-    for (uint64_t i = 0; type->kind == C_ARRAY && i < type->length && cell_count(type) > 0; i++)
+    uint64_t length = type->kind == C_ARRAY && cell_count(type) > 0 ? type->length : 0;
+    for (uint64_t i = 0; i < length; i++)
         add_cells(b, cells, type->element, offset + i * type->element->size,
                   intern_printf("%s[%u]", suffix, (unsigned)i));
     for (uint64_t i = 0; type->is_bytes && i < type->size; i++)

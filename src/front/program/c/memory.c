@@ -8,6 +8,7 @@
 
 enum {
     MOST_CELLS_IN_VARIABLES = 256,
+    PAGE_BYTES = 4096,
     KINDS = 8, /* of cell: three of a pointer, and numbers of 1 to 16 bytes */
 };
 
@@ -25,7 +26,8 @@ struct object {
 struct memory {
     GPtrArray *objects; /* by number; NULL where nothing is stored */
     GHashTable *by_variable;
-    GPtrArray *shapes; /* the types that an allocation can be an array of */
+    GHashTable *lenders; /* the functions that have a local which escapes */
+    GPtrArray *shapes;   /* the types that an allocation can be an array of */
 };
 
 /* One cell that is being read or written. */
@@ -123,8 +125,9 @@ static bool uses_heap(const struct c_unit *unit) {
 
 struct memory *memory_new(struct builder *b) {
     struct memory *memory = g_new(struct memory, 1);
-    *memory = (struct memory){g_ptr_array_new_with_free_func(free_object),
-                              g_hash_table_new(NULL, NULL), g_ptr_array_new()};
+    *memory =
+        (struct memory){g_ptr_array_new_with_free_func(free_object), g_hash_table_new(NULL, NULL),
+                        g_hash_table_new(NULL, NULL), g_ptr_array_new()};
     g_ptr_array_set_size(memory->objects, OBJECT_HEAP);
     if (uses_heap(b->unit)) {
         keep_in_arrays(b, add_object(memory, NULL, "#heap"), false);
@@ -136,6 +139,8 @@ struct memory *memory_new(struct builder *b) {
     for (unsigned i = 0; i < b->unit->variables->len; i++) {
         const struct c_variable *variable = b->unit->variables->pdata[i];
         struct object *object = add_object(memory, variable, unique_name(taken, variable));
+        if (variable->owner && variable->escapes)
+            g_hash_table_add(memory->lenders, (void *)variable->owner);
         if (cell_count(variable->type) > MOST_CELLS_IN_VARIABLES)
             keep_in_arrays(b, object, false);
         else
@@ -147,6 +152,7 @@ struct memory *memory_new(struct builder *b) {
 void memory_free(struct memory *memory) {
     g_ptr_array_unref(memory->objects);
     g_hash_table_unref(memory->by_variable);
+    g_hash_table_unref(memory->lenders);
     g_ptr_array_unref(memory->shapes);
     g_free(memory);
 }
@@ -184,6 +190,17 @@ bool list_locals(struct builder *b, const struct c_function *function, GArray *v
         g_array_append_vals(variables, object->leaves, object->cells->len);
     }
     return true;
+}
+
+/* NULL stands for the owner of what lasts for the whole run. */
+static term is_running(struct builder *b, const struct c_function *function) {
+    return function ? new_counter(b, intern_printf("#in %s", function->name), TERM_FALSE)
+                    : TERM_TRUE;
+}
+
+void set_running(struct builder *b, const struct c_function *function, bool runs) {
+    if (g_hash_table_contains(b->memory->lenders, function))
+        set(b, is_running(b, function), term_bool(runs));
 }
 
 /* ---- The heap. Each allocation has a size, which is zero once it is freed, and a shape. ---- */
@@ -231,6 +248,56 @@ void release(struct builder *b, const term *pointer) {
             "undefined behaviour: this frees what is not allocated");
     term freed = array_write(tt, sizes, pointer[ROLE_INSTANCE], term_small(tt, OFFSET_SORT, 0));
     set(b, sizes, term_ite(tt, is_null, sizes, freed));
+}
+
+/* ---- Addresses ---- */
+
+/* What is known of where a pointer points. */
+struct whereabouts {
+    term is_nowhere; /* null, or so near it that no object lies there */
+    term is_inside;  /* an object that is alive, or a function */
+    term in_string;
+};
+
+static struct whereabouts whereabouts_of(struct builder *b, struct value value) {
+    struct terms *tt = b->tt;
+    const term *pointer = value.cells;
+    const GPtrArray *objects = b->memory->objects;
+    term offset = pointer[ROLE_OFFSET];
+    unsigned width = (unsigned)b->unit->pointer_type->size * 8;
+    term shifted =
+        term_add(tt, term_extract(tt, offset, 0, width), term_small(tt, width, PAGE_BYTES));
+    struct whereabouts found = {
+        term_and(tt, points_to(b, pointer, OBJECT_NULL),
+                 term_lt(tt, shifted, term_small(tt, width, PAGE_BYTES + PAGE_BYTES))),
+        term_le(tt, term_small(tt, OBJECT_SORT, objects->len), pointer[ROLE_OBJECT]), TERM_FALSE};
+    for (unsigned i = 0; found.is_nowhere != TERM_TRUE && i < objects->len; i++) {
+        const struct object *object = objects->pdata[i];
+        const struct c_variable *variable = object ? object->variable : NULL;
+        if (!object || (variable && !variable->escapes))
+            continue;
+        term here = points_to(b, pointer, i);
+        term size = variable ? term_small(tt, OFFSET_SORT, MAX(variable->type->size, 1))
+                             : array_read(tt, heap_sizes(b), pointer[ROLE_INSTANCE], OFFSET_SORT);
+        term inside[] = {here, term_lt(tt, offset, size),
+                         is_running(b, variable ? variable->owner : NULL)};
+        found.is_inside = term_or(tt, found.is_inside, term_all(tt, inside, G_N_ELEMENTS(inside)));
+        if (variable && variable->is_string)
+            found.in_string = term_or(tt, found.in_string, here);
+    }
+    return found;
+}
+
+/* One object may start where another ends or used to be, and equal strings may be shared. */
+term may_coincide(struct builder *b, struct value one, struct value other) {
+    struct terms *tt = b->tt;
+    struct whereabouts y = whereabouts_of(b, other);
+    if (y.is_nowhere == TERM_TRUE)
+        return TERM_FALSE;
+    struct whereabouts x = whereabouts_of(b, one);
+    term apart = term_and(tt, term_and(tt, x.is_inside, y.is_inside),
+                          term_not(tt, term_and(tt, x.in_string, y.in_string)));
+    return term_not(tt, term_any(tt, (term[]){x.is_nowhere, y.is_nowhere, apart}, 3));
 }
 
 /* ---- Access ---- */
@@ -364,10 +431,13 @@ static void access_cell(struct builder *b, struct access *access) {
                               term_small(b->tt, OFFSET_SORT, access->cell->offset));
     for (uint64_t i = first; i < MIN(objects->len, is_fixed ? first + 1 : UINT64_MAX); i++) {
         const struct object *object = objects->pdata[i];
-        if (!object || (!is_fixed && object->variable && !object->variable->escapes))
+        const struct c_variable *variable = object && !is_fixed ? object->variable : NULL;
+        if (!object ||
+            (variable && (!variable->escapes || (variable->is_string && access->writes))))
             continue;
-        (object->cells ? access_variables : access_arrays)(
-            b, object, points_to(b, access->pointer, object->number), access);
+        term here = term_and(b->tt, points_to(b, access->pointer, object->number),
+                             is_running(b, variable ? variable->owner : NULL));
+        (object->cells ? access_variables : access_arrays)(b, object, here, access);
     }
 }
 
@@ -388,6 +458,43 @@ static struct value access_cells(struct builder *b, const term *pointer, const G
         b, term_all(b->tt, terms_in(valid), valid->len),
         "this access is out of bounds, through an invalid pointer, or to memory of another type");
     return value;
+}
+
+/* Padding has no cells of its own, but may lie over those of another type, as in a union. This
+ * lists its offsets. */
+static GArray *padding_of(struct builder *b, const struct c_type *type) {
+    GArray *offsets = g_array_new(false, false, sizeof(uint64_t));
+    const GArray *cells = cells_of(b, type);
+    uint64_t reached = 0;
+    for (unsigned i = 0; cells->len > 0 && i <= cells->len; i++) {
+        const struct cell *cell = i < cells->len ? &g_array_index(cells, struct cell, i) : NULL;
+        for (; reached < (cell ? cell->offset : type->size); reached++)
+            g_array_append_val(offsets, reached);
+        reached = cell ? cell->offset + cell->type->size : reached;
+    }
+    return offsets;
+}
+
+/* Reads, or writes `value`, if there is a cell at that byte. */
+static struct access access_byte(struct builder *b, const term *pointer, uint64_t offset,
+                                 term value) {
+    struct cell byte = {offset, ROLE_NUMBER, 8, b->unit->char_type, ""};
+    struct access access = {pointer, &byte, .value = value, .writes = value != TERM_NONE};
+    access_cell(b, &access);
+    access.cell = NULL;
+    return access;
+}
+
+void store_padding(struct builder *b, struct lvalue to, const term *from) {
+    term zero = term_small(b->tt, 8, 0);
+    g_autoptr(GArray) padding = padding_of(b, to.type);
+    FOR_EACH(uint64_t, offset, padding) {
+        struct access read =
+            from ? access_byte(b, from, *offset, TERM_NONE) : (struct access){.valid = TERM_TRUE};
+        struct access written = access_byte(b, to.pointer, *offset, read.value ? read.value : zero);
+        require(b, term_implies(b->tt, written.valid, read.valid),
+                "not supported: a copy of padding to memory of another type");
+    }
 }
 
 /* The bytes that hold a bit-field, as one number. */
@@ -417,6 +524,10 @@ struct value load(struct builder *b, struct lvalue from) {
 }
 
 void store(struct builder *b, struct lvalue to, struct value value) {
+    g_autoptr(GArray) padding = padding_of(b, to.type);
+    FOR_EACH(uint64_t, offset, padding)
+        access_byte(b, to.pointer, *offset,
+                    any_value(b, b->unit->char_type, "padding", true).cells[0]);
     if (to.bit_width == 0)
         access_cells(b, to.pointer, cells_of(b, to.type), value, true);
     else

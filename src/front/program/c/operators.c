@@ -95,6 +95,8 @@ static term equal(struct builder *b, struct value left, struct value right) {
             term_not(tt, term_or(tt, term_eq(tt, left.cells[ROLE_OBJECT], invalid),
                                  term_eq(tt, right.cells[ROLE_OBJECT], invalid))),
             "undefined behaviour: this tests a pointer that was never set");
+    require(b, term_or(tt, same_object(b, left, right), term_not(tt, may_coincide(b, left, right))),
+            "not supported: a comparison of pointers that depends on where objects lie");
     return term_and(tt, same_object(b, left, right),
                     term_eq(tt, left.cells[ROLE_OFFSET], right.cells[ROLE_OFFSET]));
 }

@@ -10,7 +10,11 @@ static struct c_node *new_node(struct reader *reader, enum c_form form, const st
 
 static struct c_node *adopt(struct c_node *parent, struct c_node *child) {
     g_ptr_array_add(parent->children, child);
-    parent->has_effects = parent->has_effects || (child && child->has_effects);
+    if (child) {
+        child->parent = parent;
+        parent->has_effects |= child->has_effects;
+        parent->has_label |= child->has_label;
+    }
     return parent;
 }
 
@@ -20,7 +24,7 @@ static struct c_node *constant(struct reader *reader, uint64_t bits, struct sour
     return node;
 }
 
-static struct c_node *unsupported(struct c_node *node, const char *what) {
+struct c_node *reader_unsupported(struct c_node *node, const char *what) {
     node->form = C_UNSUPPORTED;
     node->text = what;
     return node;
@@ -100,7 +104,7 @@ static struct c_node *read_constant(struct reader *reader, CXCursor cursor, stru
         double value = api->clang_EvalResult_getAsDouble(result);
         memcpy(&node->bits, &value, sizeof value);
     } else {
-        unsupported(node, otherwise);
+        reader_unsupported(node, otherwise);
     }
     if (result)
         api->clang_EvalResult_dispose(result);
@@ -112,7 +116,7 @@ static struct c_node *read_string(struct reader *reader, CXCursor cursor, struct
     static const char letters[] = "abfnrtv";
     const char *at = reader_text(reader, reader->api.clang_getCursorSpelling(cursor));
     if (*at != '"')
-        return unsupported(node, "a wide string");
+        return reader_unsupported(node, "a wide string");
     struct c_node *list = new_node(reader, C_LIST, node->type, node->at);
     for (at++; *at != '"'; at++) {
         unsigned byte = (unsigned char)*at;
@@ -132,6 +136,16 @@ static struct c_node *read_string(struct reader *reader, CXCursor cursor, struct
     return node;
 }
 
+/* C gives a function that is not declared the result `int`, whatever its name promises. */
+static bool lacks_its_type(struct reader *reader, CXCursor declaration, const char *name) {
+    if (!g_str_has_prefix(name, "__VERIFIER_nondet_") ||
+        is_one_of(name, "__VERIFIER_nondet_int __VERIFIER_nondet_bool"))
+        return false;
+    unsigned start = start_of(reader, declaration);
+    return start == 0 ||
+           start == reader_offset(reader, reader->api.clang_getCursorLocation(declaration));
+}
+
 static struct c_node *read_name(struct reader *reader, CXCursor cursor, struct c_node *node) {
     CXCursor declaration = reader->api.clang_getCursorReferenced(cursor);
     if (declaration.kind == CXCursor_EnumConstantDecl)
@@ -141,18 +155,25 @@ static struct c_node *read_name(struct reader *reader, CXCursor cursor, struct c
         node->function = reader_function(
             reader, reader_text(reader, reader->api.clang_getCursorSpelling(declaration)));
         node->type = reader_type(reader, reader->api.clang_getCursorType(declaration));
-        return node;
+        return lacks_its_type(reader, declaration, node->function->name)
+                   ? reader_unsupported(
+                         node, intern_printf("`%s` without a declaration", node->function->name))
+                   : node;
     }
     node->form = C_NAME;
     node->variable = reader_variable(reader, declaration);
+    node->variable->is_named = true;
     node->type = node->variable->type;
+    /* It may be another name for a variable, or have no address. */
+    if (node->variable->is_external && node->variable->has_attributes)
+        return reader_unsupported(node, "an external variable with attributes");
     return node;
 }
 
 static struct c_node *pointed_to(struct reader *reader, struct c_node *pointer) {
     const struct c_type *type = reader_decayed(reader, pointer->type);
     if (type->kind != C_POINTER)
-        return unsupported(pointer, "an element of a vector");
+        return reader_unsupported(pointer, "an element of a vector");
     return adopt(new_node(reader, C_INDIRECT, type->element, pointer->at), pointer);
 }
 
@@ -178,7 +199,7 @@ static struct c_node *read_member(struct reader *reader, CXCursor cursor, const 
     if (!*name)
         return base;
     if (!c_find_field(base->type, name, &node->field))
-        return unsupported(node, "this member");
+        return reader_unsupported(node, "this member");
     node->form = C_MEMBER;
     node->type = node->field.type;
     return adopt(node, base);
@@ -193,13 +214,15 @@ static struct c_node *read_unary(struct reader *reader, CXCursor cursor, CXCurso
     if (!is_postfix && mark->offset != start)
         return g_str_has_prefix(reader->text + start, "__extension__")
                    ? reader_node(reader, operand)
-                   : unsupported(node, "a part of a complex number");
+                   : reader_unsupported(node, "a part of a complex number");
     struct c_node *child = reader_value(reader, operand);
     if (*mark->text == '*')
         return child->form == C_ROUTINE ? child : pointed_to(reader, child);
     node->form = *mark->text == '&' ? C_ADDRESS : C_UNARY;
     node->text = mark->text;
     adopt(node, child);
+    if (node->form == C_ADDRESS && child->form == C_NAME && child->variable->length)
+        node->form = C_CAST;
     if (node->form == C_ADDRESS)
         let_escape(child);
     if (mark->text[1]) {
@@ -242,7 +265,7 @@ static struct c_node *read_designated(struct reader *reader, const GArray *child
             field->text = reader_text(reader, reader->api.clang_getCursorSpelling(child));
         } else if (i + 1 < children->len &&
                    strcmp(punctuation_from(reader, end_of(reader, child))->text, "...") == 0) {
-            return unsupported(node, "a range of elements in an initialiser");
+            return reader_unsupported(node, "a range of elements in an initialiser");
         }
         adopt(node, field ? field : reader_value(reader, child));
     }
@@ -268,7 +291,7 @@ static struct c_node *read_unexposed(struct reader *reader, CXCursor cursor, con
         return read_designated(reader, children, node);
     if (g_str_has_prefix(reader->text + start_of(reader, cursor), "__builtin_offsetof"))
         return read_constant(reader, cursor, node, "this offset");
-    return unsupported(node, "this kind of expression");
+    return reader_unsupported(node, "this kind of expression");
 }
 
 static struct c_node *read_literal(struct reader *reader, CXCursor list, struct c_node *node) {
@@ -318,15 +341,27 @@ static struct c_node *read_declarations(struct reader *reader, const GArray *chi
                                         struct c_node *node) {
     node->form = C_BLOCK;
     FOR_EACH(CXCursor, child, children) {
+        if (child->kind == CXCursor_TypedefDecl &&
+            reader_type_has_effects(reader, *child, reader->api.clang_getNullCursor()))
+            return reader_unsupported(node, READER_TYPE_EFFECTS);
         if (child->kind != CXCursor_VarDecl)
             continue;
         struct c_variable *variable = reader_variable(reader, *child);
+        if (!variable->length &&
+            reader_type_has_effects(reader, *child,
+                                    reader->api.clang_Cursor_getVarDeclInitializer(*child)))
+            return reader_unsupported(node, READER_TYPE_EFFECTS);
         struct c_node *declaration = new_node(reader, C_DECLARE, node->type, variable->at);
         declaration->variable = variable;
         if (variable->owner)
             adopt(node, declaration);
     }
     return node;
+}
+
+/* `__label__` lets one function have several labels of one name. */
+static const char *label_name(struct reader *reader, CXCursor statement) {
+    return intern_printf("%u", start_of(reader, statement));
 }
 
 static struct c_node *read_by_kind(struct reader *reader, CXCursor cursor, const GArray *children,
@@ -347,6 +382,7 @@ static struct c_node *read_by_kind(struct reader *reader, CXCursor cursor, const
     };
     const struct clang *api = &reader->api;
     CXCursor last = children->len ? g_array_index(children, CXCursor, children->len - 1) : cursor;
+    node->has_label = cursor.kind == CXCursor_CaseStmt || cursor.kind == CXCursor_DefaultStmt;
     if (cursor.kind < G_N_ELEMENTS(plain) && plain[cursor.kind] != C_CONSTANT)
         return with_children(reader, node, plain[cursor.kind], children);
     switch (cursor.kind) {
@@ -373,6 +409,8 @@ static struct c_node *read_by_kind(struct reader *reader, CXCursor cursor, const
     case CXCursor_CallExpr:
         return read_call(reader, children, node);
     case CXCursor_CStyleCastExpr:
+        if (reader_type_has_effects(reader, cursor, last))
+            return reader_unsupported(node, READER_TYPE_EFFECTS);
         node->form = C_CAST;
         return adopt(node, reader_value(reader, last));
     case CXCursor_UnexposedExpr:
@@ -393,17 +431,19 @@ static struct c_node *read_by_kind(struct reader *reader, CXCursor cursor, const
     case CXCursor_DeclStmt:
         return read_declarations(reader, children, node);
     case CXCursor_LabelStmt:
-        node->text = reader_text(reader, api->clang_getCursorSpelling(cursor));
+        node->text = label_name(reader, cursor);
+        node->has_label = true;
+        g_hash_table_insert(reader->unit->labels, (void *)node->text, node);
         return with_children(reader, node, C_LABEL, children);
     case CXCursor_GotoStmt:
         node->form = C_GOTO;
-        node->text = reader_text(reader, api->clang_getCursorSpelling(last));
+        node->text = label_name(reader, api->clang_getCursorReferenced(last));
         return node;
     case CXCursor_GCCAsmStmt:
-        return unsupported(node, "inline assembly");
+        return reader_unsupported(node, "inline assembly");
     default:
-        return unsupported(node,
-                           reader_text(reader, api->clang_getCursorKindSpelling(cursor.kind)));
+        return reader_unsupported(
+            node, reader_text(reader, api->clang_getCursorKindSpelling(cursor.kind)));
     }
 }
 
@@ -419,10 +459,10 @@ struct c_node *reader_node(struct reader *reader, CXCursor cursor) {
         type = reader_decayed(reader, type);
     struct c_node *node = new_node(reader, C_CONSTANT, type,
                                    reader_line(reader, api->clang_getCursorLocation(cursor)));
-    if (reader->depth == READER_DEEPEST) {
-        reader->is_too_deep = true;
+    if (reader->depth == READER_DEEPEST)
+        reader_refuse(reader, "statements or expressions are nested deeper", READER_DEEPEST);
+    if (reader->excess)
         return node;
-    }
     g_autoptr(GArray) children = reader_children(reader, cursor);
     reader->depth++;
     node = read_by_kind(reader, cursor, children, node);

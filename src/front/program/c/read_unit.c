@@ -21,6 +21,11 @@ unsigned reader_offset(struct reader *reader, CXSourceLocation location) {
     return offset;
 }
 
+void reader_refuse(struct reader *reader, const char *what, unsigned limit) {
+    if (!reader->excess)
+        reader->excess = intern_printf("%s than the limit of %u", what, limit);
+}
+
 static enum CXChildVisitResult add_child(CXCursor cursor, CXCursor parent, CXClientData children) {
     (void)parent;
     g_array_append_val(children, cursor);
@@ -69,8 +74,13 @@ struct c_variable *reader_variable(struct reader *reader, CXCursor cursor) {
             reader_node(reader, g_array_index(children, CXCursor, children->len - 1));
     }
     CXCursor initialiser = api->clang_Cursor_getVarDeclInitializer(cursor);
+    struct c_function *function = reader->function;
+    reader->function = variable->owner ? function : NULL;
     if (!api->clang_Cursor_isNull(initialiser))
         variable->initialiser = reader_value(reader, initialiser);
+    reader->function = function;
+    variable->names_itself = variable->is_named;
+    variable->has_attributes = api->clang_Cursor_hasAttrs(cursor);
     /* It goes after the constants that its initialiser reads. */
     if (!variable->owner)
         g_ptr_array_add(reader->unit->variables,
@@ -110,12 +120,15 @@ static void read_body(struct reader *reader, struct c_function *function) {
         return;
     reader->function = function;
     function->result = reader_type(reader, api->clang_getCursorResultType(*definition));
-    for (int i = 0; i < api->clang_Cursor_getNumArguments(*definition); i++)
-        g_ptr_array_add(
-            function->parameters,
-            reader_variable(reader, api->clang_Cursor_getArgument(*definition, (unsigned)i)));
+    bool has_effects = false;
+    for (int i = 0; i < api->clang_Cursor_getNumArguments(*definition); i++) {
+        CXCursor parameter = api->clang_Cursor_getArgument(*definition, (unsigned)i);
+        g_ptr_array_add(function->parameters, reader_variable(reader, parameter));
+        has_effects |= reader_type_has_effects(reader, parameter, api->clang_getNullCursor());
+    }
     g_autoptr(GArray) children = reader_children(reader, *definition);
-    function->body = reader_node(reader, g_array_index(children, CXCursor, children->len - 1));
+    struct c_node *body = reader_node(reader, g_array_index(children, CXCursor, children->len - 1));
+    function->body = has_effects ? reader_unsupported(body, READER_TYPE_EFFECTS) : body;
 }
 
 /* Of several declarations of one name, a definition says most, and then a tentative one. */
@@ -197,6 +210,7 @@ void c_unit_free(struct c_unit *unit) {
     g_ptr_array_unref(unit->functions);
     g_ptr_array_unref(unit->types);
     g_ptr_array_unref(unit->nodes);
+    g_hash_table_unref(unit->labels);
     g_free(unit);
 }
 
@@ -207,7 +221,9 @@ static struct c_unit *copy_unit(struct reader *reader, CXTranslationUnit parsed,
     g_autoptr(GHashTable) declarations = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) variables = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) functions = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) pointers = g_array_new(false, false, sizeof(struct unread_pointer));
     struct reader copier = *reader;
+    copier.pointers = pointers;
     copier.punctuation = punctuation;
     copier.types = types;
     copier.declarations = declarations;
@@ -225,6 +241,7 @@ static struct c_unit *copy_unit(struct reader *reader, CXTranslationUnit parsed,
     unit->functions = g_ptr_array_new_with_free_func(free_function);
     unit->types = g_ptr_array_new_with_free_func(free_type);
     unit->nodes = g_ptr_array_new_with_free_func(free_node);
+    unit->labels = g_hash_table_new(NULL, NULL);
     unit->void_type = reader_new_type(&copier, (struct c_type){.kind = C_VOID, .name = "void"});
     unit->int_type =
         reader_new_type(&copier, (struct c_type){C_INTEGER, "int", 4, .is_signed = true});
@@ -237,10 +254,9 @@ static struct c_unit *copy_unit(struct reader *reader, CXTranslationUnit parsed,
     reader_function(&copier, g_intern_string("main"));
     for (unsigned i = 0; i < unit->functions->len; i++)
         read_body(&copier, unit->functions->pdata[i]);
-    if (!copier.is_too_deep)
+    if (!copier.excess)
         return unit;
-    fail_with(error, "%s: statements or expressions are nested more than %d deep", path,
-              READER_DEEPEST);
+    fail_with(error, "%s: %s", path, copier.excess);
     c_unit_free(unit);
     return NULL;
 }

@@ -26,6 +26,7 @@
     X(clang_getCursorResultType) X(clang_getCanonicalType) X(clang_getTypeSpelling) \
     X(clang_getTypeDeclaration) X(clang_getEnumDeclIntegerType) X(clang_getPointeeType) \
     X(clang_getArrayElementType) X(clang_getArraySize) X(clang_Type_getSizeOf) \
+    X(clang_equalCursors) X(clang_Cursor_hasAttrs) X(clang_getNullCursor) \
     X(clang_Type_visitFields) X(clang_Cursor_getOffsetOfField) X(clang_getFieldDeclBitWidth)
 // clang-format on
 
@@ -33,6 +34,9 @@ LAZY_LIBRARY(clang, CLANG_FUNCTIONS)
 
 enum {
     READER_DEEPEST = 4000,
+    READER_DEEPEST_TYPE = 256,
+    /* libclang walks all of them for the offset of each. */
+    READER_MOST_MEMBERS = 10000,
 };
 
 /* libclang before version 17 does not say which operator an expression has, so that is read from
@@ -40,6 +44,12 @@ enum {
 struct punctuation {
     unsigned offset;
     const char *text;
+};
+
+/* A pointer type whose target is still to be read. */
+struct unread_pointer {
+    struct c_type *type;
+    CXType target;
 };
 
 struct reader {
@@ -53,8 +63,9 @@ struct reader {
     GHashTable *functions;    /* by name */
     struct c_function *function; /* the one being read */
     uint64_t pointer_size;
+    GArray *pointers; /* struct unread_pointer */
     unsigned depth;
-    bool is_too_deep;
+    const char *excess; /* the first limit that the program passed, or NULL */
 };
 
 /* Interns and disposes of the string. */
@@ -63,6 +74,9 @@ struct source_line reader_line(struct reader *reader, CXSourceLocation location)
 unsigned reader_offset(struct reader *reader, CXSourceLocation location);
 /* An array of CXCursor that the caller frees. */
 GArray *reader_children(struct reader *reader, CXCursor parent);
+
+/* Notes that the program passes a limit. Reading then ends quickly, with meaningless trees. */
+void reader_refuse(struct reader *reader, const char *what, unsigned limit);
 
 const struct c_type *reader_type(struct reader *reader, CXType type);
 struct c_type *reader_new_type(struct reader *reader, struct c_type type);
@@ -74,6 +88,12 @@ struct c_variable *reader_new_variable(struct reader *reader, const char *name,
 struct c_variable *reader_variable(struct reader *reader, CXCursor declaration);
 /* Its body is read later. */
 struct c_function *reader_function(struct reader *reader, const char *name);
+/* Whether the lengths of arrays in the type of a declaration or a cast have side effects. The child
+ * `other` is no part of the type. */
+bool reader_type_has_effects(struct reader *reader, CXCursor cursor, CXCursor other);
+#define READER_TYPE_EFFECTS "a side effect in the length of an array type"
+/* Returns the node, which now stands for something that is not modelled. */
+struct c_node *reader_unsupported(struct c_node *node, const char *what);
 struct c_node *reader_node(struct reader *reader, CXCursor cursor);
 /* The same, where the value is used, so that an array or a function becomes a pointer. */
 struct c_node *reader_value(struct reader *reader, CXCursor cursor);

@@ -13,6 +13,25 @@ struct dispatch {
     unsigned otherwise;
 };
 
+/* The variables of a block begin their lives with any values, even if a jump passes their
+ * declarations. With `inner`, so do those of the blocks inside it that have labels. */
+static void open_scope(struct builder *b, const struct c_node *block, bool inner) {
+    for (unsigned i = 0; i < block->children->len; i++) {
+        const struct c_node *child = c_child(block, i);
+        for (unsigned k = 0; child && k < child->children->len; k++)
+            if (c_child(child, k) && c_child(child, k)->form == C_DECLARE)
+                clear_variable(b, c_child(child, k)->variable, false);
+        if (child && inner && child->has_label)
+            open_scope(b, child, true);
+    }
+}
+
+static bool is_inside(const struct c_node *node, const struct c_node *block) {
+    while (node && node != block)
+        node = node->parent;
+    return node != NULL;
+}
+
 static void execute_if(struct builder *b, const struct c_node *node) {
     term condition = evaluate_condition(b, c_child(node, 0));
     unsigned starts[2] = {new_location(b), new_location(b)};
@@ -63,6 +82,9 @@ static void add_case(struct builder *b, struct dispatch *dispatch, unsigned targ
 
 static void execute_switch(struct builder *b, const struct c_node *node) {
     struct value value = evaluate(b, c_child(node, 0));
+    /* The value does not speak of the variables that this changes. */
+    open_scope(b, c_child(node, 1), true);
+    commit_quietly(b);
     struct targets outer = b->targets;
     unsigned end = new_location(b);
     struct dispatch dispatch = {b->at, b->line, value, TERM_FALSE, end};
@@ -101,6 +123,15 @@ static unsigned label_location(struct builder *b, const char *name) {
     return GPOINTER_TO_UINT(g_hash_table_lookup(labels, name));
 }
 
+static void execute_goto(struct builder *b, const struct c_node *node) {
+    const struct c_node *label = g_hash_table_lookup(b->unit->labels, node->text);
+    for (const struct c_node *block = label; block && !is_inside(node, block);
+         block = block->parent)
+        open_scope(b, block, false);
+    commit_quietly(b);
+    jump(b, label_location(b, node->text));
+}
+
 static void execute_return(struct builder *b, const struct c_node *node) {
     struct value result = b->frame->result;
     if (c_child(node, 0)) {
@@ -113,6 +144,10 @@ static void execute_return(struct builder *b, const struct c_node *node) {
 static void execute_by_form(struct builder *b, const struct c_node *node) {
     switch (node->form) {
     case C_BLOCK:
+        if (node->has_label) {
+            open_scope(b, node, false);
+            commit_quietly(b);
+        }
         for (unsigned i = 0; i < node->children->len; i++)
             execute(b, c_child(node, i));
         break;
@@ -137,7 +172,7 @@ static void execute_by_form(struct builder *b, const struct c_node *node) {
         jump(b, node->form == C_BREAK ? b->targets.on_break : b->targets.on_continue);
         break;
     case C_GOTO:
-        jump(b, label_location(b, node->text));
+        execute_goto(b, node);
         break;
     case C_LABEL:
         fall_into(b, label_location(b, node->text));

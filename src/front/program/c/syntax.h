@@ -31,7 +31,8 @@ struct c_type {
     bool is_bytes; /* a union, or a struct with bit-fields: it is kept as its bytes */
     const struct c_type *element; /* of a pointer or an array */
     uint64_t length;
-    GArray *fields; /* struct c_field */
+    GArray *fields;   /* struct c_field */
+    unsigned members; /* with those of the structs inside it */
 };
 
 enum c_form {
@@ -70,10 +71,12 @@ struct c_node {
     enum c_form form;
     const struct c_type *type; /* void for a statement */
     struct source_line at;
-    const char *text; /* an operator or a label */
+    const char *text; /* an operator, or a label made unique */
     GPtrArray *children;
+    const struct c_node *parent;
     bool has_effects;
-    uint64_t bits; /* of a constant */
+    bool has_label; /* or a `case` */
+    uint64_t bits;  /* of a constant */
     struct c_field field;
     struct c_variable *variable;
     struct c_function *function;
@@ -89,6 +92,9 @@ struct c_variable {
     bool is_external;            /* defined in no file that we see */
     bool is_string;
     bool escapes; /* a pointer to it may be kept */
+    bool is_named;
+    bool names_itself; /* in its initialiser */
+    bool has_attributes;
 };
 
 struct c_function {
@@ -104,6 +110,7 @@ struct c_unit {
     GPtrArray *functions; /* `main` first */
     GPtrArray *types;
     GPtrArray *nodes;
+    GHashTable *labels; /* the text of a C_GOTO -> its C_LABEL */
     const struct c_type *int_type;
     const struct c_type *char_type;
     const struct c_type *bool_type;

@@ -5,7 +5,9 @@
 #include "solidity/tools.h"
 
 enum {
-    LARGEST_EXPANSION = 64 * MEBIBYTE,
+    LARGEST_EXPANSION = 8 * MEBIBYTE, /* beyond the size of the file itself */
+    PREPROCESSING_SECONDS = 5,
+    PREPROCESSING_MEMORY = 1024 * MEBIBYTE,
 };
 
 /* Functions that a program may call without defining them. Each name follows C_LIBRARY_PREFIX. */
@@ -40,9 +42,11 @@ static void add_all(GPtrArray *words, const char *flag, const char *const *value
         g_ptr_array_add(words, g_strconcat(flag, *values, NULL));
 }
 
-/* libclang does not show the tokens that a macro expands to, so clang expands them first. */
+/* libclang does not show the tokens that a macro expands to, or that a backslash joins, so clang
+ * goes first. Of the predefined macros, only the floats' exponents hold an operator. */
 char *c_preprocess(const struct c_options *options, const char *text, GError **error) {
-    if (!options->definitions && !g_regex_match_simple("#(?! \\d)|%:", text, G_REGEX_RAW, 0)) {
+    if (!options->definitions &&
+        !g_regex_match_simple("#(?! \\d)|%:|\\\\\\s*\n|_EXP__", text, G_REGEX_RAW, 0)) {
         g_autofree char *name = g_strescape(options->path, NULL);
         return g_strdup_printf("# 1 \"%s\"\n%s", name, text);
     }
@@ -54,15 +58,17 @@ char *c_preprocess(const struct c_options *options, const char *text, GError **e
     g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(words, clang);
     add_all(words, "",
-            (const char *const[]){"-E", "-xc", "-std=gnu11", "-w", c_target(options->lp64), headers,
-                                  NULL});
+            (const char *const[]){"-E", "-xc", "-std=gnu11", "-w", "-fno-crash-diagnostics",
+                                  c_target(options->lp64), headers, NULL});
     add_all(words, "-I", options->include_folders);
     add_all(words, "-D", options->definitions);
     add_all(words, strchr("-@", options->path[0]) ? "./" : "",
             (const char *const[]){options->path, NULL});
     g_ptr_array_add(words, NULL);
     return tool_run(&(struct tool_call){.arguments = (const char *const *)words->pdata,
-                                        .output_limit = LARGEST_EXPANSION},
+                                        .output_limit = LARGEST_EXPANSION + strlen(text),
+                                        .seconds = PREPROCESSING_SECONDS,
+                                        .memory = PREPROCESSING_MEMORY},
                     error);
 }
 
@@ -114,10 +120,11 @@ static struct automaton *translate_unit(const struct c_unit *unit, bool *is_too_
     return automaton;
 }
 
-/* These attributes run code that no statement calls. */
-static bool has_hidden_calls(const char *text) {
+/* These run code that no statement calls, or give one variable two names. */
+static bool has_hidden_effects(const char *text) {
     return g_regex_match_simple("__attribute(__)?\\s*\\(\\s*\\([^;{]*[(,]?\\b(__)?(constructor|"
-                                "destructor|cleanup)(__)?\\s*[(),]",
+                                "destructor|cleanup|alias|ifunc)(__)?\\s*[(),]|"
+                                "\"\\.(preinit_array|init_array|fini_array|ctors|dtors)\\b",
                                 text, G_REGEX_RAW, 0);
 }
 
@@ -136,11 +143,11 @@ struct automaton *c_translate(const struct c_options *options, const char *prepr
     bool is_too_large = false;
     struct automaton *automaton = translate_unit(unit, &is_too_large);
     c_unit_free(unit);
-    if (!is_too_large && !has_hidden_calls(preprocessed))
+    if (!is_too_large && !has_hidden_effects(preprocessed))
         return automaton;
     automaton_free(automaton);
     return automaton_giving_up(
         (struct source_line){0},
         is_too_large ? "not supported: a program this large once its calls are inlined"
-                     : "not supported: the attributes constructor, destructor and cleanup");
+                     : "not supported: the attributes constructor, destructor, cleanup and alias");
 }
