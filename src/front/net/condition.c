@@ -163,7 +163,8 @@ static struct value parse_operand(struct parser *parser) {
         return is_valid(&value) && expect(parser, ")") ? value : discard(&value);
     }
     bool is_count = g_ascii_isdigit(peek(parser)) &&
-                    strspn(parser->at, "0123456789") == name_length(parser->at);
+                    strspn(parser->at, "0123456789") ==
+                        MAX(name_length(parser->at), known_length(parser, NODE_PLACE));
     if (!known_length(parser, NODE_PLACE)) {
         if (accept(parser, "fireable"))
             return parse_fireable(parser);
@@ -202,7 +203,7 @@ static struct value parse_sum(struct parser *parser) {
 }
 
 static struct value parse_comparison(struct parser *parser) {
-    if (accept(parser, "!") || accept(parser, "not")) {
+    if (accept(parser, "!") || (!known_length(parser, NODE_PLACE) && accept(parser, "not"))) {
         struct goal *operand = to_goal(parser, nested(parser, parse_comparison));
         return (struct value){.goal = operand ? goal_not(operand) : NULL};
     }

@@ -79,6 +79,8 @@ static void add_job(struct planner *planner, const char *name, struct claim clai
                       .key = planner->options->dot ? NULL : key_finish(key)};
     if (stated)
         place_set(&job.place, stated->file, stated->line, NULL);
+    else
+        place_set(&job.place, planner->options->file, 0, NULL);
     plan_add(planner->plan, job);
 }
 

@@ -140,20 +140,30 @@ static void add_name(struct pnml *pnml, enum node_kind kind, const char *name, u
     g_hash_table_insert(pnml->numbers[kind], g_strdup(name), GUINT_TO_POINTER(number));
 }
 
+static bool labels_differ(const struct element *one, const struct element *other,
+                          const char *name) {
+    return g_strcmp0(label(one, name), label(other, name)) != 0;
+}
+
 static bool read_nodes(struct pnml *pnml, const struct parts *parts, GError **error) {
     struct net *net = pnml->net;
     for (uint32_t p = 0; p < net->place_count; p++) {
         const struct element *place = parts->nodes[NODE_PLACE]->pdata[p];
         net->places[p].id = g_strdup(element_attribute(place, "id"));
         add_name(pnml, NODE_PLACE, net->places[p].id, p);
-        if (!read_count(place, label(place, "initialMarking"), 0, &net->initial[p], error))
+        /* PNML's first drafts had the shorter name. */
+        const char *initial = label(place, "initialMarking");
+        if (!read_count(place, initial ? initial : label(place, "marking"), 0, &net->initial[p],
+                        error))
             return false;
     }
     for (uint32_t t = 0; t < net->transition_count; t++) {
         void **transitions = parts->nodes[NODE_TRANSITION]->pdata;
         net->transitions[t].id = g_strdup(element_attribute(transitions[t], "id"));
         add_name(pnml, NODE_TRANSITION, net->transitions[t].id, t);
-        if (g_strcmp0(label(transitions[t], "priority"), label(transitions[0], "priority")) != 0)
+        /* In a stochastic net, immediate transitions go before timed ones. */
+        if (labels_differ(transitions[t], transitions[0], "priority") ||
+            labels_differ(transitions[t], transitions[0], "timed"))
             return element_fail(transitions[t], error, "priorities are not supported");
     }
     return true;

@@ -70,6 +70,14 @@ static void reads_typed_conditions(void **state) {
     EXPECT(folder, "violated", "", "mutex.pnml", "--marking", "rounds=4");
 }
 
+static void a_name_with_a_hyphen_is_one_name(void **state) {
+    const char *folder =
+        write_net(state, NET("<place id='up' initialMarking='1'/><place id='not-up'/>"
+                             "<place id='2-up'><marking><value>7</value></marking></place>"));
+    EXPECT(folder, "violated", "", "net.pnml", "--always", "not-up >= 1");
+    EXPECT(folder, "proved", "", "net.pnml", "--always", "2-up = 7 && 2 - up = 1 && not -up >= 1");
+}
+
 static void refuses_bad_conditions(void **state) {
     static const char *const cases[][3] = {
         {"--reach", "lock + ronds > 1",
@@ -121,6 +129,9 @@ static void refuses_bad_nets(void **state) {
         {NET(P_AND_T "<arc source='p' target='t' weight='0'/>"), "from 1 to 10^18, not `0`"},
         {NET(P_AND_T "<place id='t'/>"), ":3: line 2 has the id `t` already"},
         {NET("<place id='p' initialMarking='-1'/>"), ":2: in <place>: expected a whole number"},
+        {NET("<transition id='t'><timed>true</timed></transition><transition "
+             "id='u'><timed>false</timed></transition>"),
+         "priorities"},
         {NET("<place id='p' capacity='2'/>"), "capacities"},
         {NET("<referencePlace id='p' ref='p'/>"), ":2: the reference leads to no place"},
         {"<!DOCTYPE pnml [<!ENTITY a 'aa'><!ENTITY b '&a;&a;'>]><pnml>&b;</pnml>", "XML entity"},
@@ -222,6 +233,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_the_contests_formulas),
         cmocka_unit_test(reads_typed_conditions),
+        cmocka_unit_test(a_name_with_a_hyphen_is_one_name),
         cmocka_unit_test(refuses_bad_conditions),
         cmocka_unit_test(reads_each_spelling_of_an_inhibitor_arc),
         cmocka_unit_test(refuses_bad_nets),
