@@ -90,7 +90,7 @@ static uint32_t spread_from(const struct net *net, const GPtrArray *groups, uint
     return queue[length - 1];
 }
 
-uint32_t *place_order(const struct net *net, unsigned attempt) {
+uint32_t *place_order(const struct net *net) {
     uint32_t count = net->place_count;
     g_autoptr(GPtrArray) groups = neighbourhoods(net);
     g_autofree uint32_t *positions = g_new(uint32_t, count);
@@ -99,13 +99,13 @@ uint32_t *place_order(const struct net *net, unsigned attempt) {
     for (unsigned start = 0; start < STARTS; start++) {
         for (uint32_t p = 0; p < count; p++)
             positions[p] = p;
-        uint32_t seed = (uint32_t)(scramble(attempt / 2 * STARTS + start) % count);
-        if (start || attempt > 1)
+        uint32_t seed = (uint32_t)(scramble(start) % count);
+        if (start)
             spread_from(net, groups, spread_from(net, groups, seed, positions), positions);
         for (unsigned round = 0; round < ROUNDS; round++) {
             uint64_t span = total_span(groups, positions);
             for (uint32_t p = 0; p < count && span < best_span; p++)
-                best[p] = attempt % 2 ? count - 1 - positions[p] : positions[p];
+                best[p] = positions[p];
             best_span = MIN(span, best_span);
             pull_together(groups, count, positions);
         }

@@ -4,5 +4,5 @@
 
 #include "petri/net.h"
 
-/* The position of each place. Different attempts give different orders. Free with g_free. */
-uint32_t *place_order(const struct net *net, unsigned attempt);
+/* The position of each place. Free with g_free. */
+uint32_t *place_order(const struct net *net);

@@ -24,7 +24,6 @@ enum refinement_order {
     ORDER_HYBRID,
     ORDER_DEPTH,
     ORDER_BREADTH,
-    ORDER_COUNT,
 };
 
 /* All zeros is the default. */

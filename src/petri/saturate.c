@@ -9,7 +9,6 @@ enum {
     MOST_LEVELS = 4000, /* operations recurse once for each */
     MOST_TOKENS = 4096, /* on one place */
     MOST_BYTES = 384 << 20,
-    FIRST_BYTES = 6 << 20,
 };
 
 enum operation {
@@ -33,7 +32,6 @@ struct saturation {
     GArray *closures; /* by node: its saturated form, once that is known */
     uint32_t filters;
     bool overflowed;
-    unsigned attempt;
 };
 
 /* One step in saturating a node: firing a transition along one edge gave another. */
@@ -64,7 +62,7 @@ static struct action *action_at(GArray *actions, uint32_t level) {
 
 static void set_up(struct saturation *s) {
     const struct net *net = s->question->net;
-    s->levels = place_order(net, s->attempt);
+    s->levels = place_order(net);
     s->places = g_new(uint32_t, net->place_count);
     s->actions = arrays_new(net->transition_count, sizeof(struct action));
     s->topmost = arrays_new(net->place_count, sizeof(uint32_t));
@@ -330,25 +328,15 @@ static bool fits(const struct net *net) {
     return net->place_count && net->place_count <= MOST_LEVELS;
 }
 
-/* The order of the places can change the size a thousandfold, so each has a budget of memory, and
- * the budgets grow. */
 static enum finding run(void *state, int64_t until) {
     struct saturation *s = state;
-    enum finding finding = fits(s->question->net) ? FINDING_OPEN : FINDING_STUCK;
-    while (finding == FINDING_OPEN && g_get_monotonic_time() < until) {
-        if (!s->all)
-            set_up(s);
-        size_t budget = MIN((size_t)FIRST_BYTES << s->attempt, MOST_BYTES);
-        budget = MOST_BYTES;
-        diagrams_resume(s->all, until, budget);
-        finding = decide(s);
-        if (finding == FINDING_OPEN && diagrams_bytes(s->all) > budget) {
-            tear_down(s);
-            s->attempt++;
-            finding = budget == MOST_BYTES ? FINDING_STUCK : FINDING_OPEN;
-        }
-    }
-    return finding;
+    if (!fits(s->question->net))
+        return FINDING_STUCK;
+    if (!s->all)
+        set_up(s);
+    diagrams_resume(s->all, until, MOST_BYTES);
+    enum finding finding = decide(s);
+    return finding == FINDING_OPEN && diagrams_bytes(s->all) > MOST_BYTES ? FINDING_STUCK : finding;
 }
 
 static void *start(const struct question *question) {

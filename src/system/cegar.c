@@ -5,7 +5,7 @@
 #include "system/symbolic.h"
 #include "term/walk.h"
 
-const struct cegar_strategy cegar_default_strategy = {
+static const struct cegar_strategy cegar_default_strategy = {
     .max_values = 16, .toward_error = true, .backward = false, .refine_from = 1};
 
 struct cegar {

@@ -53,13 +53,11 @@ struct decide_options {
     int64_t deadline;                      /* on g_get_monotonic_time's clock */
     unsigned engines;                      /* a bit for each enum engine; 0 for all */
     const GArray *candidates;              /* struct claim; may be NULL */
-    const struct cegar_strategy *strategy; /* NULL for cegar_default_strategy */
+    const struct cegar_strategy *strategy; /* NULL for the default */
     /* Called when `safe_rounds` grows. May be NULL. */
     void (*progress)(void *context, unsigned safe_rounds);
     void *context;
 };
-
-extern const struct cegar_strategy cegar_default_strategy;
 
 /* Edges should be large blocks (see system/blocks.h): each step costs the engines a round. The
  * solver is left with the deadline of the options. */

@@ -19,11 +19,6 @@ enum {
     COAST = 4096, /* steps with no input between two stored states */
 };
 
-struct stored {
-    const struct snapshot *snapshot;
-    unsigned position;
-};
-
 /* Values for a list of inputs, one row after another. */
 struct choices {
     GArray *inputs;
@@ -34,9 +29,7 @@ struct choices {
 
 struct enumeration {
     struct walker *walker;
-    GHashTable *seen;
-    GArray *queue; /* struct stored */
-    unsigned done;
+    unsigned done;          /* of the walker's checkpoints */
     struct choices *always; /* for each edge, all that it allows in any state, where that is few */
     unsigned edge_count;
 };
@@ -141,19 +134,6 @@ static enum listing list_here(struct enumeration *enumeration, struct search *se
     return list_choices(search, guard, by_inputs ? choices->inputs : scalars, limit, choices);
 }
 
-static void store(struct enumeration *enumeration, struct search *search) {
-    struct machine *machine = enumeration->walker->machine;
-    struct snapshot *snapshot =
-        machine_save(machine, search_live(search, machine_location(machine)));
-    if (g_hash_table_contains(enumeration->seen, snapshot)) {
-        snapshot_free(snapshot);
-        return;
-    }
-    g_hash_table_add(enumeration->seen, snapshot);
-    struct stored stored = {snapshot, enumeration->walker->position};
-    g_array_append_val(enumeration->queue, stored);
-}
-
 static bool takes_inputs(const struct walker *walker) {
     const GArray *inputs = g_ptr_array_index(walker->inputs, machine_location(walker->machine));
     return inputs->len > 0;
@@ -170,23 +150,18 @@ static void coast(struct enumeration *enumeration, struct search *search) {
         if (!walker_step(walker))
             return;
     }
-    store(enumeration, search);
-}
-
-static void return_to(struct walker *walker, struct stored stored) {
-    machine_restore(walker->machine, stored.snapshot);
-    walker->position = stored.position;
+    walker_remember(enumeration->walker, search->live);
 }
 
 /* Goes on from `choices->done`. False if the turn ended first. */
-static bool try_choices(struct enumeration *enumeration, struct search *search, struct stored from,
+static bool try_choices(struct enumeration *enumeration, struct search *search, unsigned from,
                         unsigned edge, struct choices *choices) {
     struct walker *walker = enumeration->walker;
     for (; choices->done < choices->rows && !search->decision->witness; choices->done++) {
         if (choices->rows > MOST_CHOICES && search_is_late(search))
             return false;
         unsigned next = choices->done * choices->inputs->len;
-        return_to(walker, from);
+        walker_return(walker, from);
         FOR_EACH(term, input, choices->inputs)
             value_to_model(search->tt, machine_model(walker->machine), *input,
                            g_array_index(choices->values, u256, next++));
@@ -217,10 +192,9 @@ static void look_for_few(struct enumeration *enumeration, struct search *search,
         choices_clear(always);
 }
 
-static enum listing expand(struct enumeration *enumeration, struct search *search,
-                           struct stored from) {
+static enum listing expand(struct enumeration *enumeration, struct search *search, unsigned from) {
     struct walker *walker = enumeration->walker;
-    return_to(walker, from);
+    walker_return(walker, from);
     if (!takes_inputs(walker)) {
         coast(enumeration, search);
         return LISTING_COMPLETE;
@@ -236,7 +210,7 @@ static enum listing expand(struct enumeration *enumeration, struct search *searc
             continue;
         }
         struct choices choices = {0};
-        return_to(walker, from);
+        walker_return(walker, from);
         enum listing listing =
             list_here(enumeration, search, system_edge(search->system, *edge), limit, &choices);
         if (listing == LISTING_COMPLETE)
@@ -252,11 +226,9 @@ static void *start(struct search *search) {
     struct enumeration *enumeration = g_new0(struct enumeration, 1);
     enumeration->walker = walker_new(search->system, model_new(search->tt));
     machine_watch_exactness(enumeration->walker->machine);
-    enumeration->seen = snapshot_set_new();
-    enumeration->queue = g_array_new(false, false, sizeof(struct stored));
     enumeration->edge_count = search->system->edges->len;
     enumeration->always = g_new0(struct choices, enumeration->edge_count + 1);
-    store(enumeration, search);
+    walker_remember(enumeration->walker, search->live);
     return enumeration;
 }
 
@@ -265,8 +237,6 @@ static void stop(void *state) {
     for (unsigned i = 0; i < enumeration->edge_count; i++)
         choices_clear(&enumeration->always[i]);
     g_free(enumeration->always);
-    g_hash_table_unref(enumeration->seen);
-    g_array_unref(enumeration->queue);
     walker_free(enumeration->walker);
     g_free(enumeration);
 }
@@ -277,14 +247,12 @@ static bool run(void *state, struct search *search) {
     g_autoptr(GArray) terms = system_terms(search->system);
     if (has_application(search->tt, terms, false))
         return false;
-    for (; enumeration->done < enumeration->queue->len; enumeration->done++) {
+    for (; enumeration->done < walker->checkpoints->len; enumeration->done++) {
         if (search_is_late(search))
             return true;
-        enum listing listing =
-            expand(enumeration, search,
-                   g_array_index(enumeration->queue, struct stored, enumeration->done));
+        enum listing listing = expand(enumeration, search, enumeration->done);
         if (search->decision->witness || machine_was_inexact(walker->machine) ||
-            walker->parents->len > MOST_STEPS || enumeration->queue->len > MOST_STATES)
+            walker->parents->len > MOST_STEPS || walker->checkpoints->len > MOST_STATES)
             return false;
         if (listing != LISTING_COMPLETE)
             return listing == LISTING_LONG;

@@ -10,47 +10,22 @@ enum {
     STEPS_PER_LOOK = 16, /* at the clock */
 };
 
-struct checkpoint {
-    const struct snapshot *snapshot;
-    unsigned position;
-};
-
 struct simulation {
     struct walker *walker;
-    GHashTable *seen;
-    GArray *checkpoints; /* the first is the start */
-    unsigned kept;       /* the steps that checkpoints need */
+    unsigned kept; /* the steps that checkpoints need */
     unsigned runs;
     unsigned steps_left; /* in a run that the end of a turn interrupted */
 };
 
-static void add_checkpoint(struct simulation *simulation, struct search *search) {
-    struct machine *machine = simulation->walker->machine;
-    struct snapshot *snapshot =
-        machine_save(machine, search_live(search, machine_location(machine)));
-    if (g_hash_table_contains(simulation->seen, snapshot)) {
-        snapshot_free(snapshot);
-        return;
-    }
-    g_hash_table_add(simulation->seen, snapshot);
-    struct checkpoint checkpoint = {snapshot, simulation->walker->position};
-    g_array_append_val(simulation->checkpoints, checkpoint);
-    simulation->kept = checkpoint.position;
-}
-
 static void *start(struct search *search) {
     struct simulation *simulation = g_new0(struct simulation, 1);
     simulation->walker = walker_new(search->system, model_new(search->tt));
-    simulation->seen = snapshot_set_new();
-    simulation->checkpoints = g_array_new(false, false, sizeof(struct checkpoint));
-    add_checkpoint(simulation, search);
+    walker_remember(simulation->walker, search->live);
     return simulation;
 }
 
 static void stop(void *state) {
     struct simulation *simulation = state;
-    g_hash_table_unref(simulation->seen);
-    g_array_unref(simulation->checkpoints);
     walker_free(simulation->walker);
     g_free(simulation);
 }
@@ -63,11 +38,9 @@ static void begin_run(struct simulation *simulation) {
     struct walker *walker = simulation->walker;
     simulation->runs++;
     bool afresh = starts_afresh(simulation);
-    unsigned which = afresh ? 0 : g_rand_int(walker->random) % simulation->checkpoints->len;
-    struct checkpoint from = g_array_index(simulation->checkpoints, struct checkpoint, which);
+    unsigned which = afresh ? 0 : g_rand_int(walker->random) % walker->checkpoints->len;
     walker_forget(walker, simulation->kept);
-    machine_restore(walker->machine, from.snapshot);
-    walker->position = from.position;
+    walker_return(walker, which);
     walker_shuffle(walker);
     simulation->steps_left =
         SHORT_RUN << (afresh ? MIN(g_bit_nth_lsf(simulation->runs / 4, -1), LONGEST_SHIFT) : 0);
@@ -85,8 +58,9 @@ static bool run(void *state, struct search *search) {
         } else if (machine_location(walker->machine) == LOCATION_ERROR) {
             search_refute(search, walker_witness(walker));
             return false;
-        } else if (!starts_afresh(simulation) && simulation->checkpoints->len < MOST_CHECKPOINTS) {
-            add_checkpoint(simulation, search);
+        } else if (!starts_afresh(simulation) && walker->checkpoints->len < MOST_CHECKPOINTS &&
+                   walker_remember(walker, search->live)) {
+            simulation->kept = walker->position;
         }
     }
     return true;

@@ -24,6 +24,8 @@ struct walker *walker_new(const struct system *system, struct model *start) {
     walker->random = g_rand_new_with_seed(SEED);
     walker->steps = witness_new(NULL);
     walker->parents = g_array_new(false, false, sizeof(unsigned));
+    walker->checkpoints = g_array_new(false, false, sizeof(struct checkpoint));
+    walker->seen = snapshot_set_new();
     return walker;
 }
 
@@ -35,6 +37,8 @@ void walker_free(struct walker *walker) {
     g_rand_free(walker->random);
     witness_free(walker->steps);
     g_array_unref(walker->parents);
+    g_array_unref(walker->checkpoints);
+    g_hash_table_unref(walker->seen);
     g_free(walker);
 }
 
@@ -75,6 +79,25 @@ struct witness *walker_witness(const struct walker *walker) {
         }
     }
     return witness;
+}
+
+bool walker_remember(struct walker *walker, const GPtrArray *live) {
+    struct snapshot *snapshot =
+        machine_save(walker->machine, live->pdata[machine_location(walker->machine)]);
+    if (g_hash_table_contains(walker->seen, snapshot)) {
+        snapshot_free(snapshot);
+        return false;
+    }
+    g_hash_table_add(walker->seen, snapshot);
+    struct checkpoint checkpoint = {snapshot, walker->position};
+    g_array_append_val(walker->checkpoints, checkpoint);
+    return true;
+}
+
+void walker_return(struct walker *walker, unsigned checkpoint) {
+    struct checkpoint to = g_array_index(walker->checkpoints, struct checkpoint, checkpoint);
+    machine_restore(walker->machine, to.snapshot);
+    walker->position = to.position;
 }
 
 void walker_shuffle(struct walker *walker) {

@@ -3,6 +3,12 @@
 
 #include "system/machine.h"
 
+/* A state that the walker can return to. */
+struct checkpoint {
+    const struct snapshot *snapshot;
+    unsigned position;
+};
+
 struct walker {
     const struct system *system;
     struct model *start;
@@ -15,6 +21,8 @@ struct walker {
     struct witness *steps;
     GArray *parents;   /* for each step, the `position` before it */
     unsigned position; /* one more than the number of the last step; 0 at the start */
+    GArray *checkpoints;
+    GHashTable *seen; /* owns their snapshots */
 };
 
 /* Takes ownership of `start`. */
@@ -27,6 +35,11 @@ void walker_record(struct walker *walker, unsigned edge);
 void walker_forget(struct walker *walker, unsigned count);
 /* The steps that lead to the current position. */
 struct witness *walker_witness(const struct walker *walker);
+
+/* Adds the current state to the checkpoints, unless it is there. `live` is as from
+ * system_live_variables. Returns whether it was new. */
+bool walker_remember(struct walker *walker, const GPtrArray *live);
+void walker_return(struct walker *walker, unsigned checkpoint);
 
 /* Draws new habits, so that one run is unlike the last. */
 void walker_shuffle(struct walker *walker);

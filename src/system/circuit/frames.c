@@ -61,7 +61,8 @@ bool cube_has(const struct cube *cube, aig_lit lit) {
     return bsearch(&lit, cube->lits, cube->size, sizeof lit, compare_literals) != NULL;
 }
 
-bool cube_is_part(const struct cube *part, const struct cube *whole) {
+/* Whether `whole` has every literal of `part`. */
+static bool cube_is_part(const struct cube *part, const struct cube *whole) {
     if (part->signature & ~whole->signature || part->size > whole->size)
         return false;
     uint32_t found = 0;

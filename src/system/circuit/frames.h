@@ -16,8 +16,6 @@ struct cube {
 struct cube *cube_new(const aig_lit *lits, size_t size);
 struct cube *cube_copy(const struct cube *cube);
 bool cube_has(const struct cube *cube, aig_lit lit);
-/* Whether `whole` has every literal of `part`. */
-bool cube_is_part(const struct cube *part, const struct cube *whole);
 
 struct frames;
 
