@@ -7,9 +7,12 @@ built first, and solc's answers are kept. A wrong verdict, or none, gives exit s
 import argparse
 import hashlib
 import os
+import pty
 import re
+import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +22,7 @@ SOLC = Path(__file__).resolve().parent.parent / ".deps" / "bin" / "solc"
 FORMATS: dict[str, list[str]] = {
     "terminal": [], "json": ["--json"], "junit": ["--junit=report"], "sarif": ["--sarif=report"],
     "lcov": ["--lcov=report"], "html": ["--html=report"]}
+FEWER_FORMATS: dict[str, list[str]] = {"list": ["json"], "view": []}
 REMEMBERING_SOLC = """#!/bin/sh
 [ "$1" = --standard-json ] || exec "$REAL_SOLC" "$@"
 cat >question
@@ -35,12 +39,27 @@ class Cost:
     status: int
 
 
-def measure(command: list[str], folder: Path) -> Cost:
+def start_at_terminal(command: list[str], folder: Path, keys: str) -> subprocess.Popen[bytes]:
+    """Returns when the command has left the terminal, with all that it drew in `output`."""
+    ours, theirs = pty.openpty()
+    child = subprocess.Popen(command, cwd=folder, stdin=theirs, stdout=theirs, env={**os.environ, "TERM": "xterm"})
+    os.close(theirs)
+    with open(ours, "r+b", buffering=0) as terminal, open(folder / "output", "wb") as output, suppress(OSError):
+        output.write(terminal.read(1))
+        terminal.write(keys.encode())
+        shutil.copyfileobj(terminal, output)
+    return child
+
+
+def measure(command: list[str], folder: Path, keys: str = "") -> Cost:
     """The CPU time of all the command's processes, and the peak memory of the largest."""
     # A process starts with its parent's peak, so a small parent comes between.
     timed = ["time", "--quiet", "--format=%M", "--output=peak", *command]
-    with open(folder / "output", "wb") as output:
-        child = subprocess.Popen(timed, cwd=folder, stdout=output, stderr=output)
+    if keys:
+        child = start_at_terminal(timed, folder, keys)
+    else:
+        with open(folder / "output", "wb") as output:
+            child = subprocess.Popen(timed, cwd=folder, stdout=output, stderr=output)
     _, status, usage = os.wait4(child.pid, 0)
     child.returncode = os.waitstatus_to_exitcode(status)
     return Cost(usage.ru_utime + usage.ru_stime, int((folder / "peak").read_text()) / 1024, child.returncode)
@@ -53,20 +72,27 @@ def prepare(assay: str, job: growth.Job, out: Path) -> Path:
         for name, text in job.files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_text(text)
-        if measure([assay, "list", *(word for word in job.arguments if word != "--no-build")], folder).status == 0:
+        words = [word for word in [*job.before, job.arguments][0] if word not in ("list", "--no-build")]
+        if measure([assay, "list", *words], folder).status == 0:
             (folder / "ready").touch()
+    for number, words in enumerate(job.before):
+        with open(folder / f"{number}.json", "wb") as output:
+            subprocess.run([assay, *words, "--jobs=1"], cwd=folder, stdout=output, check=False)
     return folder
 
 
 def run(job: growth.Job, options: argparse.Namespace) -> tuple[dict[str, Cost], str]:
     """The cost in each format, and what went wrong, if anything."""
     folder = prepare(options.assay, job, options.out)
-    command = [options.assay, *job.arguments, "--no-cache", "--jobs=1", f"--timeout={options.timeout}"]
-    costs = {"terminal": measure(command, folder)}
-    last = (folder / "output").read_text().strip().rpartition("\n")[2]
-    if not last.startswith(job.tally + " in "):
+    command = [options.assay, *job.arguments]
+    if not job.before:
+        command += ["--no-cache", "--jobs=1", f"--timeout={options.timeout}"]
+    costs = {"terminal": measure(command, folder, job.keys)}
+    output = (folder / "output").read_text()
+    last = output.strip().rpartition("\n")[2]
+    if not (job.tally in output if job.keys else last.startswith(job.tally + " in " * ("list" not in job.arguments))):
         return costs, f"expected {job.tally}, not `{last}`, in {folder}"
-    for name in options.formats:
+    for name in FEWER_FORMATS.get(job.arguments[0], options.formats):
         costs[name] = costs.get(name) or measure(command + FORMATS[name], folder)
         if costs[name].status != costs["terminal"].status:
             return costs, f"exit status {costs[name].status} with {name}, in {folder}"

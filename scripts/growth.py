@@ -1,13 +1,15 @@
 """Inputs for bench_wide.py. Each dimension makes a job whose work is in proportion to its size."""
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass
 class Job:
     files: dict[str, str]
     arguments: list[str]
-    tally: str  # as the last line of the terminal's report starts
+    tally: str  # as the last line of the terminal's report starts, or for `view` as its title has it
+    before: list[list[str]] = field(default_factory=list)  # the Nth of these runs prints to N.json
+    keys: str = ""  # typed at a terminal
 
 
 @dataclass
@@ -353,3 +355,64 @@ def net_steps_of_a_witness(n: int) -> Job:
 def net_properties(n: int) -> Job:
     conditions = [f"--always=eat{i % 9} + eat{i % 9 + 1} <= {1 + i // 9}" for i in range(n)]
     return Job({"a.pnml": philosophers(10)}, ["net", "a.pnml", *conditions], f"{n} proved")
+
+
+# ---- assay list, merge and view ----
+
+def listed(job: Job, last: str, *more: str) -> Job:
+    return Job(job.files, ["list", *job.arguments, *more], last)
+
+
+@dimension(30)
+def list_test_files(n: int) -> Job:
+    return listed(test_test_files(n), "Part")
+
+
+@dimension(400)
+def list_rules(n: int) -> Job:
+    return listed(spec_rules(n), "envfree")
+
+
+@dimension(6000)
+def list_properties_of_a_shard(n: int) -> Job:
+    return listed(twin_registers(8, n), f"b{n - 1}", "--shard=2/2")
+
+
+def merged(job: Job, shards: int) -> Job:
+    return Job(job.files, ["merge", *(f"{i}.json" for i in range(shards))], job.tally,
+               [[*job.arguments, "--json", "--record", f"--shard={i + 1}/{shards}"] for i in range(shards)])
+
+
+@dimension(300)
+def merge_results(n: int) -> Job:
+    return merged(twin_registers(8, n), 4)
+
+
+@dimension(20)
+def merge_shards(n: int) -> Job:
+    return merged(twin_registers(8, 5 * n), n)
+
+
+@dimension(30)
+def merge_test_files(n: int) -> Job:
+    return merged(test_test_files(n), 4)
+
+
+def viewed(job: Job, keys: str) -> Job:
+    """Each key redraws the screen."""
+    return Job(job.files, ["view"], job.tally, [[*job.arguments, "--record"]], keys + "q")
+
+
+@dimension(300)
+def view_results(n: int) -> Job:
+    return viewed(twin_registers(8, n), "j" * 50)
+
+
+@dimension(30)
+def view_branches_in_a_graph(n: int) -> Job:
+    return viewed(test_branches(n), "\n" + "jp" * 25)
+
+
+@dimension(300)
+def view_calls_in_a_counterexample(n: int) -> Job:
+    return viewed(test_calls_in_a_counterexample(n), " " * 25 + "c" + "j" * 25)

@@ -56,12 +56,17 @@ static void keep_shard(struct selection *selection) {
     key_add_text(&key, ASSAY_VERSION);
     key_add_text(&key, selection->context);
     shard->total = jobs->len;
-    for (unsigned i = jobs->len; i-- > 0;) {
-        key_add_text(&key, g_array_index(jobs, struct job, i).name);
-        key_add_text(&key, g_array_index(jobs, struct job, i).key);
+    unsigned kept = 0;
+    for (unsigned i = 0; i < jobs->len; i++) {
+        struct job job = g_array_index(jobs, struct job, i);
+        key_add_text(&key, job.name);
+        key_add_text(&key, job.key);
         if (i % shard->count != shard->index - 1)
-            g_array_remove_index(jobs, i);
+            continue;
+        g_array_index(jobs, struct job, i) = g_array_index(jobs, struct job, kept);
+        g_array_index(jobs, struct job, kept++) = job;
     }
+    g_array_set_size(jobs, kept);
     shard->plan = key_finish(key);
 }
 
