@@ -10,10 +10,11 @@ static void add_attribute(GString *xml, const char *name, const char *value) {
     g_string_append_printf(xml, " %s=\"%s\"", name, escaped);
 }
 
-/* "Contract.function(types)" is a case of the class Contract. */
+/* "Contract.function(types)" is a case of the class Contract. A model's name is a file's or a
+ * symbol. */
 static void add_names(GString *xml, const struct run *run, const char *name) {
     size_t length = strcspn(name, ".(/: ");
-    bool has_class = name[length] == '.';
+    bool has_class = name[length] == '.' && strcmp(run->command, "model") != 0;
     g_autofree char *class = has_class ? g_strndup(name, length) : g_strdup(run->command);
     add_attribute(xml, "classname", class);
     add_attribute(xml, "name", has_class ? name + length + 1 : name);

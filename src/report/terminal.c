@@ -12,8 +12,7 @@ static bool is_terminal(int descriptor) {
 }
 
 static bool wants_colour(int descriptor) {
-    const char *refusal = g_getenv("NO_COLOR");
-    return is_terminal(descriptor) && !(refusal && *refusal);
+    return is_terminal(descriptor) && colour_is_allowed();
 }
 
 struct terminal terminal_open(bool quiet) {

@@ -7,6 +7,11 @@ enum {
     MAX_TRACE_DEPTH = 64
 };
 
+bool colour_is_allowed(void) {
+    const char *refusal = g_getenv("NO_COLOR");
+    return !refusal || !*refusal;
+}
+
 enum style verdict_style(enum verdict verdict) {
     if (verdict == VERDICT_PROVED)
         return STYLE_GOOD;

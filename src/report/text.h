@@ -19,6 +19,8 @@ struct text {
     bool colour; /* with ANSI escapes */
 };
 
+/* By the convention of NO_COLOR. */
+bool colour_is_allowed(void);
 enum style verdict_style(enum verdict verdict);
 
 /* Control characters (line ends too), marks that reorder text, and bytes that are not UTF-8 come

@@ -113,9 +113,43 @@ static void the_solidity_shown_is_what_the_tests_compile(void **unused) {
     }
 }
 
+/* As GitHub names the anchors of headings. */
+static bool has_anchor(const char *page, const char *anchor) {
+    g_autoptr(GRegex) marks = g_regex_new("^#+ |[^\\w \\n-]", G_REGEX_MULTILINE, 0, NULL);
+    g_autofree char *bare = g_regex_replace_literal(marks, page, -1, 0, "", 0, NULL);
+    g_autofree char *lower = g_ascii_strdown(g_strdelimit(bare, " ", '-'), -1);
+    g_auto(GStrv) lines = g_strsplit(lower, "\n", -1);
+    return g_strv_contains((const char *const *)lines, anchor);
+}
+
+static void expect_links(const char *folder, const char *name) {
+    g_autoptr(GRegex) link = g_regex_new("\\]\\(([\\w./]*\\.md)?#?([\\w-]*)\\)", 0, 0, NULL);
+    g_autofree char *text = read_file(folder, name);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(link, text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_auto(GStrv) parts = g_match_info_fetch_all(match);
+        if (!*parts[1] && !strchr(parts[0], '#'))
+            continue;
+        g_autofree char *target = read_file(folder, *parts[1] ? parts[1] : name);
+        if (*parts[2] && !has_anchor(target, parts[2]))
+            fail_msg("%s links to no heading: %s", name, parts[0]);
+    }
+}
+
+static void links_lead_somewhere(void **unused) {
+    (void)unused;
+    expect_links(ASSAY_SOURCE_DIR, "README.md");
+    g_autoptr(GPtrArray) pages = list_files(ASSAY_SOURCE_DIR "/docs");
+    FOR_EACH_POINTER(const char, page, pages)
+        if (g_str_has_suffix(page, ".md"))
+            expect_links(ASSAY_SOURCE_DIR "/docs", page);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_commands_do_what_the_pages_say),
+        cmocka_unit_test(links_lead_somewhere),
         cmocka_unit_test(the_solidity_shown_is_what_the_tests_compile),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -76,6 +76,10 @@ static void junit_is_well_formed(void **state) {
     assert_null(strstr(xml, "&#x1b;"));
     assert_contains(xml, "tests=\"5\" failures=\"1\" errors=\"3\"");
     assert_contains(xml, "classname=\"T\" name=\"check_proved()\"");
+    g_free(run.command);
+    run.command = g_strdup("model");
+    g_autofree char *of_a_model = report_junit(&run);
+    assert_contains(of_a_model, "classname=\"model\" name=\"T.check_proved()\"");
     run_clear(&run);
 }
 

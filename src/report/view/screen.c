@@ -29,8 +29,7 @@ struct screen {
 };
 
 static void set_colours(const struct curses *curses) {
-    const char *refusal = g_getenv("NO_COLOR");
-    if ((refusal && *refusal) || curses->start_color() == ERR)
+    if (!colour_is_allowed() || curses->start_color() == ERR)
         return;
     curses->use_default_colors();
     curses->init_pair(STYLE_GOOD, COLOR_GREEN, -1);
