@@ -248,7 +248,8 @@ static bool prepare_answer(struct state *state, struct passage *passage) {
         evaluator_assume(flow.evaluator,
                          "a call with no input to an unknown account only moves ether");
     } else {
-        passage->fails = flow_arbitrary(&flow, &type_bool, "call fails").term;
+        if (summary->kind != SUMMARY_NONDET)
+            passage->fails = flow_arbitrary(&flow, &type_bool, "call fails").term;
         struct data output = {0};
         if (!arbitrary_sized_bytes(state, &(struct lengths){0}, evaluator_draw(state, "output"), "",
                                    &output))

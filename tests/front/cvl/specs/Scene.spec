@@ -139,6 +139,14 @@ rule viewSummaries(env e, address peer) {
     assert relay.ratesAgree(e, peer) && lastStorage == before;
 }
 
+// expect: proved aViewSummaryDoesNotRevertByChance
+rule aViewSummaryDoesNotRevertByChance(env e, address peer) {
+    storage before = lastStorage;
+    relay.nod(e, peer);
+    relay.nod@withrevert(e, peer) at before;
+    assert !lastReverted;
+}
+
 // expect: proved dispatcherRunsAKnownCallee
 rule dispatcherRunsAKnownCallee(env e, address peer, uint256 amount) {
     mathint before = tally.count();
