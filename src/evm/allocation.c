@@ -4,8 +4,9 @@
 
 enum {
     FIRST_ALLOCATION = 0x80,
-    /* A pointer that may be larger depends on a length. */
-    FIXED_POINTER_BITS = 20,
+    /* A pointer that may be larger depends on more than a few lengths of calldata or return data.
+     */
+    POINTER_BITS = 44,
 };
 
 struct word free_pointer(struct terms *tt, const struct frame *frame) {
@@ -20,7 +21,7 @@ static bool may_be_pointer(const struct terms *tt, struct word word, u256 end) {
 bool allocations_differ_by_garbage(struct terms *tt, const struct frame *a, const struct frame *b) {
     u256 end =
         u256_max(word_greatest(tt, free_pointer(tt, a)), word_greatest(tt, free_pointer(tt, b)));
-    if (u256_bit_length(end) > FIXED_POINTER_BITS || a->height != b->height)
+    if (u256_bit_length(end) > POINTER_BITS || a->height != b->height)
         return false;
     for (unsigned i = 0; i < a->height; i++)
         if (!word_same(a->stack[i], b->stack[i]) &&

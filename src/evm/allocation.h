@@ -9,9 +9,9 @@ enum {
 };
 
 struct word free_pointer(struct terms *tt, const struct frame *frame);
-/* Whether two running frames at one instruction have allocated fixed amounts, and what only one of
- * them has allocated looks dead, as the structs of a finished internal call are. A join then costs
- * little: later allocations move as a whole, and nothing reads across their start. */
+/* Whether what only one of two running frames has allocated looks dead, as the structs and return
+ * data of a finished internal call are. A join then costs little: later allocations move as a
+ * whole, and nothing reads across their start. */
 bool allocations_differ_by_garbage(struct terms *tt, const struct frame *a, const struct frame *b);
 /* Makes the memory of `a` read as itself where `guard` holds, and as that of `b` elsewhere. */
 void memories_join(struct terms *tt, term guard, struct frame *a, const struct frame *b);

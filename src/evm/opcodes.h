@@ -126,6 +126,11 @@ static inline unsigned opcode_immediate_size(uint8_t opcode) {
     return opcode >= EVM_PUSH1 && opcode <= EVM_PUSH32 ? opcode - EVM_PUSH0 : 0;
 }
 
+static inline bool opcode_is_call(uint8_t opcode) {
+    return opcode == EVM_CALL || opcode == EVM_CALLCODE || opcode == EVM_DELEGATECALL ||
+           opcode == EVM_STATICCALL;
+}
+
 static inline bool opcode_exists(uint8_t opcode, enum fork fork) {
     return opcode_table[opcode].name != NULL && (opcode != EVM_CLZ || fork >= FORK_OSAKA);
 }

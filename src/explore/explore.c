@@ -67,17 +67,18 @@ static void drop_unreachable(struct explorer *explorer, GPtrArray *states) {
             g_ptr_array_remove_index(states, i);
 }
 
-static void merge(struct explorer *explorer, GPtrArray *states, bool after_call) {
+static void merge(struct explorer *explorer, GPtrArray *states, enum meeting meeting) {
     if (explorer->settings->keeps_apart)
         return;
-    bool is_too_many = merge_alike_states(states, after_call);
-    if (states->len > CROWD + explorer->real_crowd && (is_too_many || !after_call)) {
+    bool is_too_many = merge_alike_states(states, meeting);
+    if (states->len > CROWD + explorer->real_crowd &&
+        (is_too_many || meeting != MEETING_AFTER_CALL)) {
         drop_unreachable(explorer, states);
         /* Asking about the same states at every node would only get the same answers. */
         explorer->real_crowd = states->len > CROWD ? 2 * states->len - CROWD : 0;
     }
     if (is_too_many)
-        merge_states(states, after_call);
+        merge_states(states, meeting);
 }
 
 static GPtrArray *finish_frame(struct explorer *explorer, GPtrArray *states);
@@ -234,7 +235,8 @@ void region_run_waiting(struct region *region, unsigned rank) {
         struct loop *loop = &region->loops[earliest.node->index];
         if (explorer->stopped)
             continue;
-        merge(explorer, states, false);
+        merge(explorer, states,
+              earliest.node->needs_return_data ? MEETING_ANYWHERE : MEETING_PAST_RETURN_DATA);
         if (earliest.rank == earliest.node->rank)
             *loop = (struct loop){0};
         else if (!region_summarize(region, earliest.node, states))
@@ -277,7 +279,7 @@ static void run_frame(struct explorer *explorer, GPtrArray *states, GPtrArray *e
         while (states->len > 0) {
             g_autoptr(GPtrArray) alike = take_alike(states);
             if (starts > 0)
-                merge(explorer, alike, false);
+                merge(explorer, alike, MEETING_ANYWHERE);
             if (alike->len > 0)
                 run_graph(&region, alike);
         }
@@ -323,7 +325,7 @@ static GPtrArray *finish_frame(struct explorer *explorer, GPtrArray *states) {
     g_ptr_array_unref(states);
     if (explorer->stopped)
         g_ptr_array_set_size(exits, 0);
-    merge(explorer, exits, true);
+    merge(explorer, exits, MEETING_AFTER_CALL);
     return exits;
 }
 

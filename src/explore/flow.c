@@ -180,6 +180,9 @@ static void expand(struct builder *builder, struct flow_node *node, struct point
             add_edge(builder, node, point, point->pc);
             return;
         }
+        node->needs_return_data |=
+            !node->calls && (opcode == EVM_RETURNDATASIZE || opcode == EVM_RETURNDATACOPY);
+        node->calls |= opcode_is_call(opcode);
         if (follow_selector(point))
             continue;
         bool jumps = opcode == EVM_JUMP ||
@@ -211,6 +214,20 @@ static void spread_success(const struct flow_graph *graph) {
     }
 }
 
+static void spread_need_for_return_data(const struct flow_graph *graph) {
+    FOR_EACH_POINTER(struct flow_node, node, graph->nodes)
+        node->needs_return_data &= node->may_succeed;
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (unsigned i = graph->nodes->len; i-- > 0;) {
+            struct flow_node *node = graph->nodes->pdata[i];
+            FOR_EACH_POINTER(const struct flow_node, next, node->successors)
+                if (next->needs_return_data && !node->needs_return_data && !node->calls)
+                    changed = node->needs_return_data = true;
+        }
+    }
+}
+
 static void load_point(const struct builder *builder, unsigned index, struct point *point) {
     gsize size;
     const void *saved = g_bytes_get_data(builder->points->pdata[index], &size);
@@ -229,6 +246,7 @@ static void grow(struct builder *builder, struct point *point) {
         expand(builder, graph->nodes->pdata[i], point);
     }
     spread_success(graph);
+    spread_need_for_return_data(graph);
     flow_graph_order(graph);
 }
 

@@ -18,6 +18,8 @@ struct flow_node {
     struct flow_node *loop; /* the head of the nearest loop around this node, itself aside */
     unsigned index;         /* below the graph's node count */
     bool may_succeed;       /* false if every way on ends in a revert or fault */
+    bool calls;             /* and so replaces the return data */
+    bool needs_return_data; /* some way on that may succeed reads what there is now */
 };
 
 struct flow_graph {

@@ -35,7 +35,7 @@ static bool note_forgotten(void *digest, u256 key, const void *account) {
     return true;
 }
 
-static struct shape shape_of(const struct state *state, bool after_call) {
+static struct shape shape_of(const struct state *state, enum meeting meeting) {
     const struct frame *frame = state->frame;
     size_t forgotten = 0;
     if (state->evm->approximated)
@@ -46,8 +46,8 @@ static struct shape shape_of(const struct state *state, bool after_call) {
         return (struct shape){.data_size = frame->output.size, .forgotten = forgotten};
     return (struct shape){
         free_pointer(state->evm->tt, frame),
-        frame->return_data.size,
-        after_call ? frame->stack[frame->height - 1] : word_small(0),
+        meeting == MEETING_PAST_RETURN_DATA ? word_small(0) : frame->return_data.size,
+        meeting == MEETING_AFTER_CALL ? frame->stack[frame->height - 1] : word_small(0),
         forgotten,
     };
 }
@@ -145,13 +145,13 @@ static void join_by_kind(GArray *members, bool by_shape) {
     }
 }
 
-static void merge(GPtrArray *states, bool after_call, bool across_shapes) {
+static void merge(GPtrArray *states, enum meeting meeting, bool across_shapes) {
     if (states->len < 2)
         return;
     g_autoptr(GArray) members = g_array_sized_new(false, false, sizeof(struct member), states->len);
     while (states->len > 0) {
         struct state *state = g_ptr_array_steal_index(states, 0);
-        struct member member = {state, shape_of(state, after_call)};
+        struct member member = {state, shape_of(state, meeting)};
         g_array_append_val(members, member);
     }
     join_by_kind(members, true);
@@ -161,11 +161,11 @@ static void merge(GPtrArray *states, bool after_call, bool across_shapes) {
         g_ptr_array_add(states, g_array_index(members, struct member, i).state);
 }
 
-void merge_states(GPtrArray *states, bool after_call) {
-    merge(states, after_call, true);
+void merge_states(GPtrArray *states, enum meeting meeting) {
+    merge(states, meeting, true);
 }
 
-bool merge_alike_states(GPtrArray *states, bool after_call) {
-    merge(states, after_call, false);
+bool merge_alike_states(GPtrArray *states, enum meeting meeting) {
+    merge(states, meeting, false);
     return states->len > SHAPE_LIMIT;
 }

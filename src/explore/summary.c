@@ -27,7 +27,7 @@ static bool hold_end(void *ends, struct state *state) {
 }
 
 static bool join_all(GPtrArray *states) {
-    merge_states(states, false);
+    merge_states(states, MEETING_ANYWHERE);
     for (unsigned i = 0; i < states->len; i++) {
         for (unsigned j = i + 1; j < states->len;) {
             if (!state_can_join(states->pdata[i], states->pdata[j])) {
@@ -115,7 +115,7 @@ static bool compare_worlds(const struct trial *trial, const struct effects *effe
                            const struct state *start, GPtrArray *ends) {
     const struct loop_advisor *advisor = &trial->settings.advisor;
     bool comparable = true;
-    merge_states(trial->again, false);
+    merge_states(trial->again, MEETING_ANYWHERE);
     FOR_EACH_POINTER(struct state, state, trial->again) {
         g_ptr_array_add(ends, state_fork(state));
         if (effects->forgets_world)

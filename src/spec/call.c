@@ -206,7 +206,7 @@ static struct flow_exit gather(struct evaluator *evaluator, GPtrArray *ends,
         FOR_EACH_POINTER(struct state, state, ends)
             state_drop_frames(state);
     }
-    merge_states(ends, false);
+    merge_states(ends, MEETING_ANYWHERE);
     for (struct state *state; (state = states_take(ends)) != NULL;) {
         struct value result = outputs->count > 0 ? value_decode(&evaluator->valuer, outputs,
                                                                 state->frame->output, word_small(0))

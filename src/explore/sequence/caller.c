@@ -400,7 +400,7 @@ void caller_call(struct caller *caller, const struct state *from, const struct o
     }
     GPtrArray *own = state_list_new();
     follow_by_lengths(&(struct ending){caller, call, own}, state);
-    merge_states(own, false);
+    merge_states(own, MEETING_ANYWHERE);
     g_ptr_array_extend_and_steal(ends, own);
 }
 

@@ -309,7 +309,7 @@ static GPtrArray *explore_transaction(struct unroller *unroller, struct move *mo
             add_options(unroller, move, state, (struct open_call){0}, ends);
         state_free(state);
     }
-    merge_states(ends, false);
+    merge_states(ends, MEETING_ANYWHERE);
     return ends;
 }
 

@@ -122,7 +122,7 @@ static bool explore_sides(void *context, const struct attempt *attempt, struct f
         exploration.advisor = lockstep_advisor(lockstep, side);
         go_on = explore(&exploration, arena_begin(&run->arena, comparison->pair->sides[side],
                                                   &comparison->opening));
-        merge_states(run->ends, false);
+        merge_states(run->ends, MEETING_ANYWHERE);
     }
     term in_step = go_on ? lockstep_facts(lockstep, exploration.solver) : TERM_TRUE;
     lockstep_free(lockstep);

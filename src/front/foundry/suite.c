@@ -226,7 +226,7 @@ static bool run_set_up(struct set_up *set_up, const struct exploration *explorat
         if (set_up->failed ||
             (suite->ready->len == 0 && suite->gaps->len == 0 && !suite->rig.cheats.skipped))
             return explain_failure(set_up, what, error);
-        merge_states(suite->ready, false);
+        merge_states(suite->ready, MEETING_ANYWHERE);
     }
     return true;
 }

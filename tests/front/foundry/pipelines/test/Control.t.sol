@@ -81,7 +81,28 @@ contract ControlTest {
     }
 }
 
+contract Mirror {
+    fallback(bytes calldata input) external returns (bytes memory) {
+        return input;
+    }
+}
+
 contract JoinTest {
+    address mirror = address(new Mirror());
+
+    function isAccepted(bytes calldata input) internal returns (bool) {
+        (bool ok, bytes memory output) = mirror.call(input);
+        return ok && (output.length == 0 || abi.decode(output, (bool)));
+    }
+
+    // expect: proved check_spentReturnDataJoins
+    function check_spentReturnDataJoins(uint8 flags, bytes calldata a, bytes calldata b) public {
+        for (uint256 i; i < 8; i++) {
+            if (flags >> i & 1 == 1) require(isAccepted(i % 2 == 0 ? a : b));
+        }
+        assert(flags & 0xaa == 0 || b.length == 0 || b[31] == 0x01);
+    }
+
     struct Pair {
         uint128 left;
         uint128 right;
