@@ -130,6 +130,11 @@ void evm_learn(struct evm *evm, term application, u256 value);
 struct word evm_hash(struct state *state, enum hash_kind kind, struct data data);
 /* Appends to a query, an array of term, how such digests in it stand to its other hashes. */
 void evm_relate_hashes(const struct evm *evm, GArray *conjuncts);
+/* A Keccak digest that adds nothing to any path. Only evm_relate_hashes tells of it. */
+term evm_hash_anywhere(struct evm *evm, struct data data);
+/* If the term is a Keccak digest, or a constant near one, returns that digest and sets what was
+ * hashed, which the caller clears. Otherwise TERM_NONE. */
+term evm_hashed_data(const struct evm *evm, term t, struct data *data);
 struct word evm_code_hash(struct state *state, struct code *code);
 struct word evm_balance(struct state *state, struct word address);
 /* The sender can pay. */

@@ -17,6 +17,7 @@ struct open_hash {
     enum hash_kind kind;
     struct data data;
     term digest;
+    bool is_on_no_path; /* see evm_hash_anywhere */
 };
 
 static void open_hash_clear(void *hash) {
@@ -45,31 +46,70 @@ static term relation(struct terms *tt, const struct open_hash *a, const struct o
         alike = term_and(
             tt, alike,
             word_eq(tt, data_load(tt, a->data, places[i]), data_load(tt, b->data, places[i])));
-    term differ = data_differs(tt, a->data, b->data, term_fresh(tt, INDEX_BITS, "index"));
+    g_autofree char *witness = g_strdup_printf("index %u %u", a->digest, b->digest);
+    term differ = data_differs(tt, a->data, b->data, term_var(tt, INDEX_BITS, witness));
     return term_ite(tt, term_eq(tt, a->digest, b->digest), alike,
                     term_and(tt, differ, are_apart(tt, a->digest, b->digest)));
 }
 
-struct word open_hash(struct state *state, enum hash_kind kind, struct data data) {
-    struct evm *evm = state->evm;
-    struct terms *tt = evm->tt;
+/* Takes over the data. */
+static void add_hash(struct evm *evm, struct open_hash hash) {
     evm->approximated = true;
     if (evm->open_hashes == NULL) {
         evm->open_hashes = g_array_new(false, false, sizeof(struct open_hash));
         g_array_set_clear_func(evm->open_hashes, open_hash_clear);
     }
+    g_array_append_val(evm->open_hashes, hash);
+}
+
+static const struct open_hash *find_open(const struct evm *evm, term digest) {
+    for (unsigned i = evm->open_hashes != NULL ? evm->open_hashes->len : 0; i-- > 0;)
+        if (g_array_index(evm->open_hashes, struct open_hash, i).digest == digest)
+            return &g_array_index(evm->open_hashes, struct open_hash, i);
+    return NULL;
+}
+
+struct word open_hash(struct state *state, enum hash_kind kind, struct data data) {
+    struct evm *evm = state->evm;
+    struct terms *tt = evm->tt;
     term_sort sort = kind == HASH_RIPEMD160 ? ADDRESS_BITS : SORT_WORD;
-    struct open_hash hash = {kind, data_ref(data), term_fresh(tt, sort, "digest")};
+    struct open_hash hash = {kind, data_ref(data), term_fresh(tt, sort, "digest"), false};
     if (sort == SORT_WORD)
         evm_assume(state, is_far_from_zero(tt, hash.digest, HASH_SMALL_BITS));
-    unsigned count = evm->open_hashes->len;
+    add_hash(evm, hash);
+    unsigned count = evm->open_hashes->len - 1;
     for (unsigned i = count - MIN(count, RELATED_HASHES); i < count; i++) {
         const struct open_hash *earlier = &g_array_index(evm->open_hashes, struct open_hash, i);
-        if (earlier->kind == kind)
+        if (earlier->kind == kind && !earlier->is_on_no_path)
             evm_assume(state, relation(tt, &hash, earlier));
     }
-    g_array_append_val(evm->open_hashes, hash);
     return word_from_term(tt, hash.digest);
+}
+
+/* Copies of one string are alike in their size and in any one byte, and so get one variable. */
+term evm_hash_anywhere(struct evm *evm, struct data data) {
+    struct terms *tt = evm->tt;
+    if (word_is_concrete(data.size)) {
+        struct state scratch = {.evm = evm};
+        term digest = word_term(tt, evm_hash(&scratch, HASH_KECCAK, data));
+        path_unref(scratch.path);
+        return digest;
+    }
+    term index = term_var(tt, INDEX_BITS, "byte of hashed data");
+    struct path *within = NULL;
+    path_assume(tt, &within, word_lt(tt, word_from_term(tt, index), data.size));
+    term byte = bytes_term_on(tt, within, data.bytes, word_from_term(tt, index), 1);
+    path_unref(within);
+    g_autofree char *name = g_strdup_printf("digest of %u, %u", byte, data.size.symbol);
+    term digest = term_var(tt, SORT_WORD, name);
+    if (find_open(evm, digest) == NULL) {
+        struct bytes *content = bytes_tabulated(byte, index, 1);
+        add_hash(evm,
+                 (struct open_hash){HASH_KECCAK, data_slice(tt, content, word_small(0), data.size),
+                                    digest, true});
+        bytes_unref(content);
+    }
+    return digest;
 }
 
 /* Reads a term as a digest of known size: a hash, or a constant near a remembered one. */
@@ -79,7 +119,7 @@ static bool as_known_hash(struct terms *tt, term t, struct open_hash *hash) {
         return false;
     if (term_is_const(tt, t) && terms_find_preimage(tt, term_value(tt, t), &preimage)) {
         *hash = (struct open_hash){preimage.kind, data_new(preimage.data, preimage.size),
-                                   term_const(tt, SORT_WORD, preimage.digest)};
+                                   term_const(tt, SORT_WORD, preimage.digest), false};
         return true;
     }
     if (term_op(tt, t) != OP_HASH)
@@ -89,6 +129,19 @@ static bool as_known_hash(struct terms *tt, term t, struct open_hash *hash) {
         data_append_word(tt, &hash->data, word_from_term(tt, term_arg(tt, t, i)),
                          term_sort_of(tt, term_arg(tt, t, i)) / 8);
     return true;
+}
+
+term evm_hashed_data(const struct evm *evm, term t, struct data *data) {
+    const struct open_hash *open = term_op(evm->tt, t) == OP_VAR ? find_open(evm, t) : NULL;
+    struct open_hash hash;
+    if (open != NULL)
+        hash = (struct open_hash){open->kind, data_ref(open->data), t, false};
+    else if (!as_known_hash(evm->tt, t, &hash))
+        return TERM_NONE;
+    if (hash.kind != HASH_KECCAK)
+        data_clear(&hash.data);
+    *data = hash.data;
+    return hash.kind == HASH_KECCAK ? hash.digest : TERM_NONE;
 }
 
 static void relate_to_known(struct terms *tt, const struct open_hash *open, const GArray *cone,
@@ -111,8 +164,17 @@ void evm_relate_hashes(const struct evm *evm, GArray *conjuncts) {
     if (evm->open_hashes == NULL)
         return;
     g_autoptr(GArray) cone = term_cone(evm->tt, (const term *)conjuncts->data, conjuncts->len);
-    FOR_EACH(term, t, cone)
-        FOR_EACH(struct open_hash, open, evm->open_hashes)
-            if (open->digest == *t && open->kind != HASH_RIPEMD160)
-                relate_to_known(evm->tt, open, cone, conjuncts);
+    g_autoptr(GPtrArray) unrelated = g_ptr_array_new();
+    FOR_EACH(term, t, cone) {
+        const struct open_hash *open = term_op(evm->tt, *t) == OP_VAR ? find_open(evm, *t) : NULL;
+        if (open != NULL && open->kind != HASH_RIPEMD160)
+            relate_to_known(evm->tt, open, cone, conjuncts);
+        if (open == NULL || !open->is_on_no_path)
+            continue;
+        FOR_EACH_POINTER(const struct open_hash, other, unrelated) {
+            term fact = relation(evm->tt, open, other);
+            g_array_append_val(conjuncts, fact);
+        }
+        g_ptr_array_add(unrelated, (void *)open);
+    }
 }

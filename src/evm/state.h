@@ -40,6 +40,11 @@ static inline bool message_creates(const struct message *message) {
     return message->kind == EVM_CREATE || message->kind == EVM_CREATE2;
 }
 
+/* Whether it runs the callee's code in the caller's account. */
+static inline bool message_borrows_code(const struct message *message) {
+    return message->kind == EVM_DELEGATECALL || message->kind == EVM_CALLCODE;
+}
+
 enum outcome {
     OUTCOME_RETURNED,
     OUTCOME_REVERTED,

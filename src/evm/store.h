@@ -27,6 +27,11 @@ static inline bool store_is_remote(const struct store *store) {
     return store->source != NULL && store->source->name == store->start;
 }
 
+/* Whether one is a copy of the other. Stores that are not may still read alike. */
+static inline bool store_same(const struct store *a, const struct store *b) {
+    return a->concrete == b->concrete && a->symbolic == b->symbolic && a->start == b->start;
+}
+
 struct store store_copy(const struct store *store);
 void store_clear(struct store *store);
 

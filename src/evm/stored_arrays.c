@@ -9,6 +9,8 @@
 enum {
     /* The check of an index against the length is among this many of the path's last conditions. */
     RECENT_CONDITIONS = 8,
+    /* Multiplying or dividing a length by up to 32 keeps this many of its bits. */
+    WHOLE_BITS = U256_BITS - 5,
 };
 
 /* The slot whose hash the term is, or is near; TERM_NONE if it is no such thing. */
@@ -23,17 +25,96 @@ static term hashed_slot(struct terms *tt, term t) {
     return is_of_word ? term_arg(tt, t, 0) : TERM_NONE;
 }
 
-static bool rests_on(const struct state *state, term slot, term part) {
-    g_autoptr(GArray) roots = g_array_new(false, false, sizeof(term));
-    path_list(state->path, NULL, roots);
-    g_array_append_val(roots, slot);
-    unsigned count = MIN(roots->len, RECENT_CONDITIONS + 1);
-    g_autoptr(GArray) cone =
-        term_cone(state->evm->tt, &g_array_index(roots, term, roots->len - count), count);
-    FOR_EACH(term, t, cone)
-        if (*t == part)
+/* The slot of what may be an element, and the word that would be its array's length. */
+struct suspect {
+    struct state *state;
+    const struct store *storage;
+    term home;
+    term first;        /* what `home` started with */
+    GHashTable *users; /* the terms that are made of that */
+    GHashTable *index; /* the other variables and applications of the offset */
+};
+
+static bool has(GHashTable *set, term t) {
+    return g_hash_table_contains(set, GUINT_TO_POINTER(t));
+}
+
+static bool is_leaf(const struct terms *tt, term t) {
+    return term_op(tt, t) == OP_VAR || term_op(tt, t) == OP_APPLY;
+}
+
+static bool has_index(const struct suspect *suspect, term t) {
+    g_autoptr(GArray) cone = term_cone(suspect->state->evm->tt, &t, 1);
+    FOR_EACH(term, part, cone)
+        if (has(suspect->index, *part))
             return true;
     return false;
+}
+
+/* Whether the term is a multiple or a share of the whole word, and not of one field in it. */
+static bool scales_word(const struct suspect *suspect, term t) {
+    const struct terms *tt = suspect->state->evm->tt;
+    enum term_op op = term_op(tt, t);
+    bool scales = op == OP_SUM || op == OP_CONCAT || op == OP_DIV ||
+                  (op == OP_EXTRACT && term_sort_of(tt, t) >= WHOLE_BITS);
+    for (unsigned i = 0; scales && i < term_arity(tt, t); i++)
+        if (has(suspect->users, term_arg(tt, t, i)) && scales_word(suspect, term_arg(tt, t, i)))
+            return true;
+    return t == suspect->first;
+}
+
+static void assume_below_limit(const struct suspect *suspect, struct word length) {
+    struct state *state = suspect->state;
+    evm_assume(state, word_lt(state->evm->tt, length, word_of(u256_pow2(HASH_FAR_BITS))));
+}
+
+/* Takes a term by which the code finds or checks an index. Assembly may keep other data in the
+ * same word as a length, so only what is used as a length is assumed to be short. */
+static void take_as_length(const struct suspect *suspect, term t) {
+    struct state *state = suspect->state;
+    struct terms *tt = state->evm->tt;
+    if (!has(suspect->users, t))
+        return;
+    struct word now =
+        store_read(tt, state->path, suspect->storage, word_from_term(tt, suspect->home));
+    struct word first = word_from_term(tt, suspect->first);
+    if (t == word_term(tt, now) || scales_word(suspect, t)) {
+        assume_below_limit(suspect, now);
+        /* A push or pop has changed the length by now, and may have wrapped it. */
+        if (word_is_concrete(word_sub(tt, now, first)))
+            assume_below_limit(suspect, first);
+    } else if (term_op(tt, t) == OP_SUM) {
+        for (unsigned i = 2; i < term_arity(tt, t); i += 2)
+            take_as_length(suspect, term_arg(tt, t, i));
+    } else if (term_op(tt, t) == OP_ITE && term_sort_of(tt, t) == SORT_WORD) {
+        assume_below_limit(suspect, word_from_term(tt, t));
+    }
+}
+
+static void examine(struct suspect *suspect, term offset) {
+    struct terms *tt = suspect->state->evm->tt;
+    g_autoptr(GArray) roots = g_array_new(false, false, sizeof(term));
+    path_list(suspect->state->path, NULL, roots);
+    g_array_append_val(roots, offset);
+    unsigned count = MIN(roots->len, RECENT_CONDITIONS + 1);
+    g_autoptr(GArray) cone = term_cone(tt, &g_array_index(roots, term, roots->len - count), count);
+    g_autoptr(GArray) own = term_cone(tt, &offset, 1);
+    g_autoptr(GHashTable) users = suspect->users = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) index = suspect->index = g_hash_table_new(NULL, NULL);
+    FOR_EACH(term, t, own)
+        if (is_leaf(tt, *t) && *t != suspect->first)
+            g_hash_table_add(index, GUINT_TO_POINTER(*t));
+    FOR_EACH(term, t, cone) {
+        bool uses = *t == suspect->first;
+        for (unsigned i = 0; !is_leaf(tt, *t) && i < term_arity(tt, *t); i++)
+            uses |= has(users, term_arg(tt, *t, i));
+        if (uses)
+            g_hash_table_add(users, GUINT_TO_POINTER(*t));
+        bool compares = term_op(tt, *t) == OP_LT || term_op(tt, *t) == OP_EQ;
+        for (unsigned i = 0; uses && compares && i < 2 && has_index(suspect, *t); i++)
+            take_as_length(suspect, term_arg(tt, *t, i));
+    }
+    take_as_length(suspect, offset);
 }
 
 void assume_array_is_short(struct state *state, struct word slot) {
@@ -46,15 +127,12 @@ void assume_array_is_short(struct state *state, struct word slot) {
     for (unsigned i = 0; i < term_arity(tt, slot.symbol); i += 2) {
         term base = term_arg(tt, slot.symbol, i);
         term home = hashed_slot(tt, base);
-        if (home == TERM_NONE || u256_fits64(term_facts(tt, term_sub(tt, slot.symbol, base)).max) ||
-            !rests_on(state, slot.symbol, term_apply(tt, SORT_WORD, storage->start, &home, 1)))
-            continue;
-        struct word length = store_read(tt, state->path, storage, word_from_term(tt, home));
-        term first = term_apply(tt, SORT_WORD, storage->start, &home, 1);
-        struct word limit = word_of(u256_pow2(HASH_FAR_BITS));
-        evm_assume(state, word_lt(tt, length, limit));
-        /* A push or pop has changed the length by now, and may have wrapped it. */
-        if (word_is_concrete(word_sub(tt, length, word_from_term(tt, first))))
-            evm_assume(state, word_lt(tt, word_from_term(tt, first), limit));
+        term offset = home != TERM_NONE ? term_sub(tt, slot.symbol, base) : TERM_NONE;
+        if (offset != TERM_NONE && !u256_fits64(term_facts(tt, offset).max))
+            examine(&(struct suspect){.state = state,
+                                      .storage = storage,
+                                      .home = home,
+                                      .first = term_apply(tt, SORT_WORD, storage->start, &home, 1)},
+                    offset);
     }
 }

@@ -196,6 +196,12 @@ static struct layout *read_layout(json_object *artifact, const char *key) {
     return layout_from_json(json_get(artifact, key));
 }
 
+bool contract_is_newer(const struct contract *contract, enum fork fork) {
+    const char *version =
+        json_text(json_get(contract_metadata(contract), "settings"), "evmVersion");
+    return version != NULL && (fork_is_unknown(version) || fork_for_version(version) > fork);
+}
+
 const struct layout *contract_layout(const struct contract *contract) {
     struct contract_details *details = contract->details;
     if (!details->layout)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/u256.h"
+#include "evm/fork.h"
 #include "solidity/abi.h"
 
 struct layout;
@@ -63,6 +64,8 @@ const char *contract_immutable_at(const struct contract *contract, size_t offset
 const char *contract_metadata_text(const struct contract *contract);
 /* Such as "0.8.28+commit.7893614a". */
 const char *contract_compiler_version(const struct contract *contract);
+/* Whether it was compiled for a later version of the EVM. */
+bool contract_is_newer(const struct contract *contract, enum fork fork);
 
 /* Writes a library's address into `bytes`, a copy of the code that has the reference. */
 void link_reference_fill(const struct link_reference *link, u256 address, uint8_t *bytes);

@@ -3,7 +3,7 @@
 #include "spec/evaluator_parts.h"
 
 #include "evm/precompile.h"
-#include "explore/sequence/cell.h"
+#include "explore/sequence/canonical.h"
 #include "explore/sequence/scene.h"
 
 enum {
@@ -251,8 +251,8 @@ bool sketch_length(struct evaluator *evaluator, struct state *state) {
     struct terms *tt = evaluator->tt;
     u256 account = state->frame->account;
     const struct instance *instance = evaluator_instance(evaluator, account);
-    term place = slot_canonical(tt, &world_account(&state->world, account)->storage,
-                                word_term(tt, *stack_top(state)), NULL);
+    struct slot_owner owner = {.evm = state->evm};
+    term place = slot_canonical(&owner, word_term(tt, *stack_top(state)), NULL);
     enum length_kind kind = instance != NULL ? length_in(evaluator, instance, place) : NO_LENGTH;
     struct word held =
         kind != NO_LENGTH ? evm_load(state, account, *stack_top(state)) : word_small(0);
@@ -311,7 +311,7 @@ void report_strays(struct evaluator *evaluator, unsigned first) {
     g_ptr_array_set_size(evaluator->strays, (int)first);
 }
 
-/* Keeps the elements of arrays apart from all else; see explore/sequence/cell.h. */
+/* Keeps the elements of arrays apart from all else; see explore/sequence/canonical.h. */
 struct word place_slot(void *context, struct state *state, u256 account, struct word slot) {
     struct evaluator *evaluator = context;
     struct terms *tt = evaluator->tt;
@@ -319,7 +319,8 @@ struct word place_slot(void *context, struct state *state, u256 account, struct 
     const struct store *storage = &world_account(&state->world, account)->storage;
     struct slot_doubts doubts = {.strays = TERM_FALSE};
     struct word place =
-        word_from_term(tt, slot_canonical(tt, storage, word_term(tt, slot), &doubts));
+        word_from_term(tt, slot_canonical(&(struct slot_owner){state->evm, NULL, storage},
+                                          word_term(tt, slot), &doubts));
     if (instance == NULL || quantifiers_are_open(evaluator->quantifiers))
         return place;
     if (evaluator->original != NULL) {

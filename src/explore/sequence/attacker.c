@@ -78,7 +78,7 @@ void attackers_cue(struct attackers *attackers, const struct reply *reply,
         .address = message->code_address.value,
         .reply = reply,
         .is_static = message->is_static,
-        .is_guest = message->kind == EVM_DELEGATECALL || message->kind == EVM_CALLCODE,
+        .is_guest = message_borrows_code(message),
     };
     attackers_add(attackers, cue.address);
     g_array_append_val(attackers->cues, cue);

@@ -13,11 +13,11 @@ struct builder {
     bool is_needed[BOUNDARY_COUNT];
     bool has_insiders; /* one of the contracts may be the sender of a call back */
     bool must_restart; /* the steps so far assumed too much */
-    bool has_element;
+    bool has_moved_slots;
     uint64_t failed_guesses;
     const struct state *loop_entry; /* of the loop that has just been summarised, or NULL */
     struct view *loop_entry_view;
-    GHashTable *places; /* each slot -> its canonical one */
+    struct trie *placements; /* by account; see builder_storage.c */
 };
 
 /* The summary owns what these two return. */
@@ -41,3 +41,10 @@ bool builder_add_doubt(struct builder *builder, struct state *state, term condit
 
 /* Makes the head of each summarised loop that touches the contracts' state a boundary. */
 struct loop_advisor builder_loop_advisor(struct builder *builder);
+
+/* Moves the concrete storage that a scene starts with to canonical slots. */
+void builder_place_start(struct builder *builder, struct state *state);
+/* The `place` of struct caller_client. */
+struct word builder_place(void *context, struct state *state, u256 account, struct word slot);
+/* A constant may turn out to be the hash of an array's slot only after it has been used. */
+bool builder_places_are_stale(struct builder *builder);

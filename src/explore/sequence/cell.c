@@ -1,13 +1,11 @@
 #include "explore/sequence/cell.h"
 
+#include "solidity/decode.h"
 #include "term/hashes.h"
 #include "term/walk.h"
 
 enum {
     DEPTH_LIMIT = 12,
-    LENGTH_BITS = 64,
-    /* Room for elements of many slots. */
-    OFFSET_BITS = 96,
 };
 
 /* The last word hashed for a canonical element. */
@@ -46,7 +44,7 @@ static term link_digest(struct terms *tt, u256 near, struct slot_link *link) {
                                                                    : TERM_NONE;
 }
 
-static u256 constant_part(struct terms *tt, term t) {
+u256 constant_part(struct terms *tt, term t) {
     if (term_op(tt, t) == OP_SUM)
         t = term_arg(tt, t, 0);
     return term_is_const(tt, t) ? term_value(tt, t) : u256_from(0);
@@ -71,64 +69,12 @@ struct slot_link slot_link_of(struct terms *tt, term slot) {
     return link;
 }
 
-static term join_link(struct terms *tt, struct slot_link link) {
+term slot_of_link(struct terms *tt, struct slot_link link) {
     if (link.kind == LINK_ROOT)
         return link.offset;
     term words[] = {link.key, link.parent, constant(tt, element_mark)};
     return term_add(tt, term_hash(tt, HASH_KECCAK, words, link.kind == LINK_MAPPING ? 2 : 3),
                     link.offset);
-}
-
-/* ---- Canonical slots ---- */
-
-static term is_below(struct terms *tt, term t, unsigned bits) {
-    return term_lt(tt, t, constant(tt, u256_pow2(bits)));
-}
-
-/* A hash of another shape, or one of a string key, is as far from arrays as any. */
-static bool is_whole_hash(struct terms *tt, term t) {
-    if (term_op(tt, t) == OP_SUM && term_arity(tt, t) == 3)
-        t = term_arg(tt, t, 2);
-    return term_op(tt, t) == OP_HASH ||
-           (term_op(tt, t) == OP_VAR && g_str_has_prefix(term_name(tt, t), "digest"));
-}
-
-static term strays(struct terms *tt, const struct store *storage, struct slot_link link) {
-    if (link.kind == LINK_ROOT && is_whole_hash(tt, link.offset))
-        return TERM_FALSE;
-    term moving = link.kind == LINK_ARRAY
-                      ? link.offset
-                      : term_sub(tt, link.offset, constant(tt, constant_part(tt, link.offset)));
-    term far = term_not(tt, is_below(tt, moving, OFFSET_BITS));
-    if (link.kind != LINK_ARRAY || far == TERM_FALSE)
-        return far;
-    /* No array is that long, so such a state need not be considered. */
-    const struct store stores[] = {*storage, {.start = storage->start}};
-    for (size_t i = 0; i < G_N_ELEMENTS(stores); i++) {
-        struct word length = store_read(tt, NULL, &stores[i], word_from_term(tt, link.parent));
-        far = term_and(tt, far, is_below(tt, word_term(tt, length), LENGTH_BITS));
-    }
-    return far;
-}
-
-term slot_canonical(struct terms *tt, const struct store *storage, term slot,
-                    struct slot_doubts *doubts) {
-    if (term_op(tt, slot) == OP_ITE)
-        return term_ite(tt, term_arg(tt, slot, 0),
-                        slot_canonical(tt, storage, term_arg(tt, slot, 1), doubts),
-                        slot_canonical(tt, storage, term_arg(tt, slot, 2), doubts));
-    struct slot_link link = slot_link_of(tt, slot);
-    term parent = link.parent;
-    if (link.kind != LINK_ROOT)
-        link.parent = slot_canonical(tt, storage, parent, doubts);
-    if (doubts != NULL) {
-        doubts->has_element |= link.kind == LINK_ARRAY;
-        doubts->strays = term_or(tt, doubts->strays, strays(tt, storage, link));
-    }
-    if (link.kind == LINK_ARRAY)
-        return join_link(tt, (struct slot_link){LINK_ELEMENT, link.offset, link.parent,
-                                                term_small(tt, SORT_WORD, 0)});
-    return link.parent == parent ? slot : join_link(tt, link);
 }
 
 /* ---- Families ---- */
@@ -168,7 +114,7 @@ static term pattern_of(struct terms *tt, term slot, struct cell_parts *parts) {
         link.offset = term_add(tt, fixed, take_key(tt, parts, term_sub(tt, link.offset, fixed)));
         parts->is_regular = false;
     }
-    return join_link(tt, link);
+    return slot_of_link(tt, link);
 }
 
 struct cell_parts cell_parts(struct terms *tt, term slot) {
@@ -218,6 +164,18 @@ static void resident_clear(void *resident) {
 static char *indexed(const struct survey *survey, const char *name, term key) {
     g_autofree char *text = survey->spell != NULL ? survey->spell(survey->context, key) : NULL;
     return g_strconcat(name, "[", text != NULL ? text : "", "]", NULL);
+}
+
+/* A key that is a string is kept as its hash. */
+static char *entry_name(const struct survey *survey, const struct resident *mapping, term key) {
+    struct preimage text;
+    if (survey->spell == NULL || mapping->type->key->kind != LAYOUT_BYTES ||
+        !term_is_const(survey->tt, key) ||
+        !terms_find_preimage(survey->tt, term_value(survey->tt, key), &text))
+        return indexed(survey, mapping->name, key);
+    GString *name = g_string_append_c(g_string_new(mapping->name), '[');
+    decode_string(name, text.data, text.size);
+    return g_string_free(g_string_append_c(name, ']'), false);
 }
 
 static u256 slots_of(const struct layout_type *type) {
@@ -318,7 +276,7 @@ static GArray *residents_of(const struct survey *survey, term slot, unsigned dep
     if (parents->len != 1 || parent->type == NULL)
         return residents;
     if (link.kind == LINK_MAPPING && parent->type->kind == LAYOUT_MAPPING) {
-        g_autofree char *name = indexed(survey, parent->name, link.key);
+        g_autofree char *name = entry_name(survey, parent, link.key);
         descend(survey, residents, (struct resident){.name = name, .type = parent->type->element},
                 link.offset);
     } else if (link.kind == LINK_ELEMENT &&
@@ -326,6 +284,12 @@ static GArray *residents_of(const struct survey *survey, term slot, unsigned dep
         descend_array(survey, residents, *parent, link.key);
     }
     return residents;
+}
+
+const struct layout_type *cell_type(struct terms *tt, const struct layout *layout, term slot) {
+    g_autoptr(GArray) residents =
+        residents_of(&(struct survey){.tt = tt, .layout = layout}, slot, 0);
+    return residents->len > 0 ? g_array_index(residents, struct resident, 0).type : NULL;
 }
 
 static void field_clear(void *field) {

@@ -1,8 +1,5 @@
-/* The structure of storage slots, as Solidity lays them out.
- *
- * An element of an array lies at a hash plus an index, and nothing in its term keeps it from any
- * other slot. So proofs keep elements at a canonical slot, as if the array were a mapping. Every
- * function here but slot_canonical takes canonical slots. */
+/* The structure of storage slots, as Solidity lays them out. Every function here takes canonical
+ * slots: see explore/sequence/canonical.h. */
 #pragma once
 
 #include "evm/store.h"
@@ -28,15 +25,9 @@ struct slot_link {
 /* Takes a real slot too. */
 struct slot_link slot_link_of(struct terms *tt, term slot);
 
-/* Why a canonical slot might not stand for the real one. */
-struct slot_doubts {
-    bool has_element;
-    term strays; /* holds if an offset is so large that it could reach any other slot */
-};
-
-/* `storage` gives the lengths of arrays. `doubts` may be NULL, and is otherwise added to. */
-term slot_canonical(struct terms *tt, const struct store *storage, term slot,
-                    struct slot_doubts *doubts);
+term slot_of_link(struct terms *tt, struct slot_link link);
+/* Of a sum or a constant; otherwise zero. */
+u256 constant_part(struct terms *tt, term t);
 
 /* A slot as a member of a family, such as that of `balances[k]`. */
 struct cell_parts {
@@ -79,3 +70,5 @@ typedef char *key_speller(void *context, term key);
  * the layout, which may be NULL, does not explain the slot. `spell` may be NULL too. */
 GArray *cell_fields(struct terms *tt, const struct layout *layout, term slot, key_speller *spell,
                     void *context);
+/* The type of the lowest of those, or of the mapping whose slot it is. NULL if it is not known. */
+const struct layout_type *cell_type(struct terms *tt, const struct layout *layout, term slot);

@@ -198,8 +198,20 @@ static bool has_accounts(const struct generic *generic, const struct state *stat
     return same && !state->world.has_symbolic_address;
 }
 
+/* Cheatcodes can write to an account that has no code, which no step forgets. */
+static bool keeps_if_plain(void *worlds, u256 address, const void *unused) {
+    (void)unused;
+    const struct account *own = world_account(((const struct world **)worlds)[0], address);
+    const struct account *model = world_account(((const struct world **)worlds)[1], address);
+    return own->code != NULL ||
+           (own->nonce == model->nonce && store_same(&own->storage, &model->storage));
+}
+
 bool generic_fits(const struct generic *generic, const struct state *state) {
-    return has_accounts(generic, state, true);
+    const struct world *worlds[] = {&state->world, &generic->summary->world};
+    return has_accounts(generic, state, true) &&
+           trie_each_difference(worlds[0]->accounts, worlds[1]->accounts, keeps_if_plain,
+                                (void *)worlds);
 }
 
 bool generic_init(struct generic *generic, const GPtrArray *deployed,

@@ -25,5 +25,5 @@ void generic_forget_clocks(struct generic *generic, struct state *state);
 
 /* Removes the pins that the state may not keep, and returns whether there were any. */
 bool generic_drop_pins(struct generic *generic, const struct state *state);
-/* Whether the state has the summary's accounts and code. */
+/* Whether the state has the summary's accounts and code, and differs only in what is forgotten. */
 bool generic_fits(const struct generic *generic, const struct state *state);

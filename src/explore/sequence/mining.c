@@ -176,7 +176,7 @@ static void note_writes(struct mine *mine, const struct moment *moment, const st
 
 static void note_duty(struct mine *mine, const struct duty *duty) {
     const struct summary *summary = mine->vocabulary->summary;
-    if (!duty->needs_arrays)
+    if (!duty->needs_moved_slots)
         g_array_append_vals(mine->roots, duty->conditions->data, duty->conditions->len);
     if (duty->kind != DUTY_KEEP)
         return;

@@ -49,35 +49,6 @@ GArray *store_written(const struct store *store) {
     return slots;
 }
 
-struct move_out {
-    struct terms *tt;
-    struct store moved;
-    bool has_element;
-};
-
-static void move_slot(void *context, u256 slot, struct word value) {
-    struct move_out *move = context;
-    struct word real = word_of(slot);
-    struct word canonical = word_from_term(
-        move->tt, slot_canonical(move->tt, &move->moved, word_term(move->tt, real), NULL));
-    move->has_element |= !word_same(real, canonical);
-    store_write(&move->moved, canonical, value);
-}
-
-bool world_make_canonical(struct terms *tt, struct world *world) {
-    g_autoptr(GArray) contracts = world_contracts(world);
-    bool has_element = false;
-    FOR_EACH(u256, address, contracts) {
-        struct store *storage = &world_edit_account(world, *address)->storage;
-        struct move_out move = {tt, {.start = storage->start}, false};
-        store_each_concrete(storage, move_slot, &move);
-        store_clear(storage);
-        *storage = move.moved;
-        has_element |= move.has_element;
-    }
-    return has_element;
-}
-
 /* ---- Totals ---- */
 
 term total_part(struct terms *tt, enum total_part part) {

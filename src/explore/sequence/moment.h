@@ -24,8 +24,6 @@ struct moment {
 struct moment *moment_of(const struct state *state);
 void moment_keep_locals(struct moment *moment, unsigned loop, const struct frame *frame);
 void moment_free(struct moment *moment);
-/* Moves the arrays of a concrete world, whose hashes are remembered. True if there are any. */
-bool world_make_canonical(struct terms *tt, struct world *world);
 /* The slots that have been written, as an array of struct word. */
 GArray *store_written(const struct store *store);
 

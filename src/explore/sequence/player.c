@@ -94,7 +94,7 @@ static void act_as_attacker(struct player *player, struct state *state) {
     frame->has_checkpoint = true;
     if (message->kind == EVM_CALL)
         evm_transfer(state, message->sender, message->recipient, message->value);
-    bool is_guest = message->kind == EVM_DELEGATECALL || message->kind == EVM_CALLCODE;
+    bool is_guest = message_borrows_code(message);
     if (reply != NULL && reply->stores && is_guest && !message->is_static)
         evm_store(state, message->recipient.value, word_of(reply->slot), word_of(reply->stored));
     call_back(player, state, reply);

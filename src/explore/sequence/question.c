@@ -189,7 +189,9 @@ GArray *question_query(struct question *question, const GPtrArray *lemmas) {
     const GArray *axioms = question->vocabulary->summary->axioms;
     const GArray *conditions = question->duty->conditions;
     GArray *query = g_array_new(false, false, sizeof(term));
-    g_array_append_vals(query, axioms->data, axioms->len);
+    /* They say that the deployment has succeeded, which it cannot assume itself. */
+    if (!duty_is_in_deployment(question->duty))
+        g_array_append_vals(query, axioms->data, axioms->len);
     FOR_EACH(struct outlook, outlook, question->outlooks) {
         struct reading *reading = &outlook->reading;
         for (unsigned i = 0; i < lemmas->len; i++) {

@@ -1,6 +1,7 @@
 #include "explore/sequence/samples.h"
 
 #include "base/each.h"
+#include "explore/sequence/canonical.h"
 
 enum {
     WANDER_LENGTH = 24,
@@ -24,6 +25,7 @@ struct visit {
 struct gathering {
     struct samples *samples;
     const struct scene *scene;
+    GHashTable *layouts; /* by code */
     unsigned limits[BOUNDARY_COUNT];
     unsigned fewest_slots; /* of any state so far */
     bool wants_loops;
@@ -74,12 +76,30 @@ static struct digest digest_of(const struct world *world) {
     return digest;
 }
 
+/* The code may be a constructor's. */
+static const struct layout *layout_of(struct gathering *gathering, struct code *code) {
+    void *layout = NULL;
+    if (g_hash_table_lookup_extended(gathering->layouts, code, NULL, &layout))
+        return layout;
+    const struct naming *naming = gathering->scene->naming;
+    const struct contract *contract = naming_contract(naming, CODE_RUNTIME, code);
+    contract = contract != NULL ? contract : naming_contract(naming, CODE_CREATION, code);
+    layout = contract != NULL ? (void *)contract_layout(contract) : NULL;
+    g_hash_table_insert(gathering->layouts, code_ref(code), layout);
+    return layout;
+}
+
 static struct moment *keep_moment(struct gathering *gathering, const struct world *world,
                                   const struct state *state) {
     struct moment *moment = moment_of(state);
     world_clear(&moment->world);
     moment->world = world_copy(world);
-    world_make_canonical(gathering->scene->evm->tt, &moment->world);
+    g_autoptr(GArray) contracts = world_contracts(world);
+    FOR_EACH(u256, address, contracts) {
+        struct account *account = world_edit_account(&moment->world, *address);
+        struct slot_owner owner = {state->evm, layout_of(gathering, account->code), NULL};
+        store_make_canonical(&owner, NULL, &account->storage);
+    }
     g_ptr_array_add(gathering->samples->moments, moment);
     return moment;
 }
@@ -213,7 +233,10 @@ static void replay(struct gathering *gathering, struct player *player, const GPt
 
 void samples_gather(struct samples *samples, const struct scene *scene,
                     const struct property *property, struct fuzzer *fuzzer, unsigned count) {
-    struct gathering gathering = {.samples = samples, .scene = scene, .fewest_slots = UINT_MAX};
+    g_autoptr(GHashTable) layouts =
+        g_hash_table_new_full(NULL, NULL, (GDestroyNotify)code_unref, NULL);
+    struct gathering gathering = {
+        .samples = samples, .scene = scene, .layouts = layouts, .fewest_slots = UINT_MAX};
     for (int i = BOUNDARY_LOOP; i < BOUNDARY_COUNT; i++)
         gathering.loop_limits[i] = samples->at[i]->len + 2 * count;
     /* The property is not judged here, but its probe may have loops. */

@@ -125,6 +125,7 @@ term property_invariant_fails(const struct property *property, struct state *sta
 struct evm scene_evm(const struct scene *scene) {
     return (struct evm){.tt = scene->evm->tt,
                         .fork = scene->evm->fork,
+                        .runs_newer_code = scene->evm->runs_newer_code,
                         .spectator = scene->evm->spectator,
                         .remembers_hashes = scene->needs_preimages};
 }

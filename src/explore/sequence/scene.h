@@ -15,6 +15,9 @@ enum {
     FIRST_USER = 0x10000,
 };
 
+/* For a proof about code that writes transient storage. */
+#define SINGLE_CALLS "no outsider makes two calls in a row within one transaction"
+
 struct scene {
     const struct evm *evm; /* whose terms, fork and hooks each run takes */
     const struct naming *naming;

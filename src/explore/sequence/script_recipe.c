@@ -101,8 +101,7 @@ static void on_reply(void *context, const struct reply *reply, const struct stat
     json_object *part = recipe_add_turn(teller->draft.recipe, RECIPE_REPLIES);
     if (reply == NULL)
         return;
-    if (reply->stores && (message->kind == EVM_DELEGATECALL || message->kind == EVM_CALLCODE) &&
-        !message->is_static)
+    if (reply->stores && message_borrows_code(message) && !message->is_static)
         recipe_say(part, "vm.store(address(this), %w, %w);", reply->slot, reply->stored);
     for (unsigned i = 0; i < reply->calls->len; i++) {
         const struct call *call = reply->calls->pdata[i];

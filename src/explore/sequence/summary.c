@@ -6,7 +6,6 @@
 
 enum {
     CODE_SIZE_BITS = 24,
-    LENGTH_BITS = 64,
 };
 
 static void on_failure(void *context, const struct state *state, term condition) {
@@ -19,63 +18,6 @@ static void on_gap(void *context, const struct state *state) {
     builder_add_gap(builder, state, TERM_TRUE);
 }
 
-/* ---- Storage ---- */
-
-static bool is_length(const struct builder *builder, u256 account, term slot) {
-    const struct summary *summary = builder->summary;
-    g_autoptr(GArray) fields = cell_fields(
-        summary->tt, summary_layout(summary, SOURCE_STORAGE, account), slot, NULL, NULL);
-    return fields->len == 1 && g_array_index(fields, struct field, 0).kind == FIELD_LENGTH;
-}
-
-static term note_place(struct builder *builder, const struct store *storage, term slot,
-                       struct slot_doubts *doubts) {
-    term canonical = slot_canonical(builder->caller.tt, storage, slot, doubts);
-    if (!g_hash_table_contains(builder->places, GUINT_TO_POINTER(slot)))
-        g_hash_table_insert(builder->places, GUINT_TO_POINTER(slot), GUINT_TO_POINTER(canonical));
-    return canonical;
-}
-
-static struct word place(void *context, struct state *state, u256 account, struct word slot) {
-    struct builder *builder = context;
-    struct terms *tt = builder->caller.tt;
-    const struct store *storage = &world_account(&state->world, account)->storage;
-    struct slot_doubts doubts = {.strays = TERM_FALSE};
-    /* Without its length, an array gives no excuse for an index that is too large. */
-    bool hides_lengths = builder->summary->scene->has_unchecked_lengths;
-    term canonical = note_place(builder, hides_lengths ? &(struct store){0} : storage,
-                                word_term(tt, slot), &doubts);
-    builder->has_element |= doubts.has_element;
-    if (builder_add_doubt(builder, state, doubts.strays,
-                          "a storage slot that could lie in any array"))
-        builder_last_duty(builder)->needs_arrays = true;
-    slot = word_from_term(tt, canonical);
-    FOR_EACH(struct pin, pin, builder->summary->pins)
-        pin->is_used |= u256_eq(pin->account, account) && word_same(slot, word_of(pin->slot));
-    if (storage->start == NULL || !is_length(builder, account, canonical))
-        return slot;
-    assume_below(state, store_read(tt, NULL, &(struct store){.start = storage->start}, slot),
-                 LENGTH_BITS);
-    if (state->frame->code != NULL && frame_opcode(state->frame) == EVM_SSTORE)
-        builder_add_doubt(builder, state,
-                          word_lt(tt, word_of(u256_pow2(LENGTH_BITS + 1)), stack_top(state)[-1]),
-                          "an array of more than 2^64 entries");
-    return slot;
-}
-
-/* A constant may turn out to be the hash of an array's slot only after it has been used. */
-static bool places_have_moved(const struct builder *builder) {
-    GHashTableIter entries;
-    void *real;
-    void *canonical;
-    for (g_hash_table_iter_init(&entries, builder->places);
-         g_hash_table_iter_next(&entries, &real, &canonical);)
-        if (slot_canonical(builder->caller.tt, &(struct store){0}, GPOINTER_TO_UINT(real), NULL) !=
-            GPOINTER_TO_UINT(canonical))
-            return true;
-    return false;
-}
-
 /* ---- Outsiders ---- */
 
 /* Code can be deployed whenever balances are forgotten. */
@@ -86,6 +28,15 @@ static struct word outside_code(struct state *state, struct word address, bool w
     term argument = word_term(tt, address);
     return word_from_term(
         tt, term_apply(tt, wants_hash ? SORT_WORD : CODE_SIZE_BITS, name, &argument, 1));
+}
+
+/* Ether alone brings an account into being, and it can arrive without any code's running. */
+static struct word outside_hash(struct state *state, struct word address) {
+    struct terms *tt = state->evm->tt;
+    struct word hash = outside_code(state, address, true);
+    term is_only_funded = term_and(tt, word_eq(tt, hash, word_small(0)),
+                                   word_nonzero(tt, evm_balance(state, address)));
+    return word_ite(tt, is_only_funded, evm_code_hash(state, NULL), hash);
 }
 
 static bool before(void *context, struct state *state) {
@@ -104,7 +55,8 @@ static bool before(void *context, struct state *state) {
         return true;
     if (opcode == EVM_EXTCODECOPY)
         return evm_unsupported(state, "copying the code of an unknown account");
-    return evm_answer(state, outside_code(state, address, opcode == EVM_EXTCODEHASH));
+    return evm_answer(state, opcode == EVM_EXTCODEHASH ? outside_hash(state, address)
+                                                       : outside_code(state, address, false));
 }
 
 static bool concerns(const struct builder *builder, const struct contract *contract) {
@@ -117,7 +69,7 @@ static bool concerns(const struct builder *builder, const struct contract *contr
 static bool call_while_deploying(struct builder *builder, struct state *state) {
     const struct message *message = &state->frame->message;
     g_autoptr(GArray) entries = scene_entries(builder->summary->scene, &state->world);
-    bool matters = message->kind == EVM_DELEGATECALL || message->kind == EVM_CALLCODE;
+    bool matters = message_borrows_code(message);
     FOR_EACH(struct entry, entry, entries)
         matters |= !message->is_static || concerns(builder, entry->contract);
     if (matters)
@@ -142,7 +94,7 @@ static void need_insiders(struct builder *builder) {
 static void cross_boundary(struct builder *builder, struct state *state) {
     const struct frame *frame = state->frame;
     const struct message *message = &frame->message;
-    bool is_guest = message->kind == EVM_DELEGATECALL || message->kind == EVM_CALLCODE;
+    bool is_guest = message_borrows_code(message);
     enum boundary boundary = frame->has_only_stipend ? BOUNDARY_STIPEND : BOUNDARY_CALL;
     boundary = message->is_static ? BOUNDARY_STATIC : boundary;
     builder->is_needed[boundary] = true;
@@ -193,12 +145,14 @@ static bool check_creation(struct builder *builder, struct state *state) {
     return true;
 }
 
-/* A call of any function at any address is one more call back, from one of the contracts. */
+/* A call of any function at any address is one more call back, from one of the contracts. But no
+ * call back runs one contract's code in another's account. */
 static bool is_any_call(struct builder *builder, const struct state *state) {
     const struct message *message = &state->frame->message;
     struct terms *tt = builder->caller.tt;
     bool is_any =
         builder->deployed != NULL && !state->frame->has_only_stipend &&
+        (!message_borrows_code(message) || builder->generic.contracts->len == 1) &&
         !word_is_concrete(path_simplify_word(tt, state->path, message->code_address)) &&
         !word_is_concrete(bytes_load(tt, message->input.bytes, word_small(0), SELECTOR_BYTES));
     if (is_any)
@@ -251,6 +205,8 @@ static bool keeps_setting(const struct builder *builder, const struct state *sta
             !word_same(start->environment[i], end->environment[i]))
             return false;
     return generic_fits(&builder->generic, end) &&
+           store_same(&start->block_hashes, &end->block_hashes) &&
+           store_same(&start->blob_hashes, &end->blob_hashes) &&
            (end->attachment_type == NULL ||
             end->attachment_type->same(start->attachment, end->attachment));
 }
@@ -268,6 +224,8 @@ static void add_call(struct builder *builder, const struct state *from, struct v
     struct party party = party_new(caller);
     struct state *state = state_fork(from);
     party_enter_block(caller, &party, state);
+    if (caller->scene->has_outsiders)
+        state->blob_hashes.start = caller_name(caller, "blob hashes");
     call.party = &party;
     call.name = caller_name(caller, "call");
     builder_begin_step(builder, start);
@@ -355,13 +313,7 @@ static GPtrArray *deploy(struct builder *builder) {
     const struct scene *scene = caller->scene;
     GPtrArray *ends = state_list_new();
     struct state *state = state_fork_onto(scene->start, &caller->evm);
-    g_autoptr(GArray) contracts = world_contracts(&state->world);
-    FOR_EACH(u256, address, contracts) {
-        g_autoptr(GArray) slots = store_written(&world_account(&state->world, *address)->storage);
-        FOR_EACH(struct word, slot, slots)
-            note_place(builder, &(struct store){0}, word_term(caller->tt, *slot), NULL);
-    }
-    builder->has_element = world_make_canonical(caller->tt, &state->world);
+    builder_place_start(builder, state);
     builder_begin_step(builder, NULL);
     if (scene->has_outsiders) {
         state->block_hashes.start = caller_name(caller, "block hashes");
@@ -412,9 +364,10 @@ static void build(struct builder *builder, const struct samples *samples) {
     if (!summary->deploys || builder->caller.is_late)
         return;
     if (!generic_init(&builder->generic, ends, samples)) {
-        builder_add_doubt(
-            builder, ends->pdata[0], TERM_TRUE,
-            "a proof about contracts whose number or addresses depend on the deployment");
+        FOR_EACH_POINTER(struct state, end, ends)
+            builder_add_doubt(
+                builder, end, TERM_TRUE,
+                "a proof about contracts whose number or addresses depend on the deployment");
         return;
     }
     for (unsigned i = 0; i < ends->len; i++) {
@@ -453,12 +406,11 @@ struct summary *summary_new(const struct summary_options *options) {
         .views = g_ptr_array_new_with_free_func(g_free),
         .steps = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
     };
-    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
     struct builder builder = {.summary = summary,
                               .generic = {.summary = summary},
-                              .places = places,
                               .failed_guesses = options->failed_guesses};
-    struct caller_client client = {&builder, on_failure, on_gap, entering, before, {0}, place};
+    struct caller_client client = {&builder, on_failure, on_gap,       entering,
+                                   before,   {0},        builder_place};
     client.opcodes[EVM_EXTCODESIZE] = client.opcodes[EVM_EXTCODEHASH] =
         client.opcodes[EVM_EXTCODECOPY] = scene->has_outsiders;
     caller_init(&builder.caller, scene, options->property, &client);
@@ -471,13 +423,14 @@ struct summary *summary_new(const struct summary_options *options) {
                              .summarizes_loops = options->summarizes_loops,
                              .advisor = builder_loop_advisor(&builder)};
     build(&builder, options->samples);
-    for (unsigned i = summary->duties->len; !builder.has_element && i-- > 0;)
-        if (g_array_index(summary->duties, struct duty, i).needs_arrays)
+    for (unsigned i = summary->duties->len; !builder.has_moved_slots && i-- > 0;)
+        if (g_array_index(summary->duties, struct duty, i).needs_moved_slots)
             g_array_remove_index(summary->duties, i);
+    bool is_stale = !builder.caller.is_late && builder_places_are_stale(&builder);
+    trie_unref(builder.placements);
     summary->universals = builder.caller.evm.universals;
     builder.caller.evm.universals = (struct universals){0};
     summary->open_hashes = g_steal_pointer(&builder.caller.evm.open_hashes);
-    bool is_stale = !builder.caller.is_late && places_have_moved(&builder);
     if (builder.caller.is_late || is_stale)
         g_clear_pointer(&summary, summary_free);
     generic_clear(&builder.generic);

@@ -31,7 +31,7 @@ struct duty {
     const GPtrArray *given; /* struct view: those of its step, which it may not have come to */
     const struct view *view;
     unsigned gap;
-    bool needs_arrays; /* it is void unless the contracts have any */
+    bool needs_moved_slots; /* it is void unless some canonical slot is not the real one */
 };
 
 /* Any other step starts from its first view. */

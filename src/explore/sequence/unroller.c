@@ -101,8 +101,7 @@ static bool is_unchanged(const struct state *end, const struct state *start) {
         if (!word_same(end->environment[i], start->environment[i]))
             return false;
     return a->accounts == b->accounts && a->activity == b->activity &&
-           a->balances.concrete == b->balances.concrete &&
-           a->balances.symbolic == b->balances.symbolic;
+           store_same(&a->balances, &b->balances);
 }
 
 static void add_option(struct unroller *unroller, struct move *move, const struct state *from,

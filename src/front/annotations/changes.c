@@ -114,18 +114,11 @@ static const struct store *storage_in(const struct evaluator *e, enum era era) {
     return &world_account(&e->views[era].world, e->setting->account)->storage;
 }
 
-static bool is_untouched(const struct evaluator *e) {
-    const struct store *now = storage_in(e, ERA_NOW);
-    const struct store *old = storage_in(e, ERA_OLD);
-    return now->start == old->start && now->concrete == old->concrete &&
-           now->symbolic == old->symbolic;
-}
-
 /* Compares what the layout has, and says when there may have been a change to something else. */
 static struct verdict_terms compare_storage(struct comparison *comparison,
                                             const struct layout *layout) {
     struct evaluator *e = comparison->e;
-    if (is_untouched(e))
+    if (store_same(storage_in(e, ERA_NOW), storage_in(e, ERA_OLD)))
         return (struct verdict_terms){TERM_TRUE, TERM_FALSE};
     struct operand all = operand_storage(e, layout, false);
     term kept = is_kept(comparison, all);
@@ -211,6 +204,10 @@ struct verdict_terms evaluate_changes(const struct setting *setting, struct comp
     if (complaint->error == NULL) {
         terms = compare_storage(&comparison, layout);
 
+        const struct layout *transient = contract_transient_layout(setting->contract);
+        if (transient != NULL)
+            terms.holds = term_and(e.tt, terms.holds,
+                                   is_kept(&comparison, operand_storage(&e, transient, true)));
         term same =
             word_eq(e.tt, evm_balance(&e.views[ERA_NOW], comparison.owner), setting->old->balance);
         terms.holds = term_and(e.tt, terms.holds, term_or(e.tt, comparison.pays, same));

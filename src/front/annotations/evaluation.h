@@ -13,9 +13,9 @@ struct snapshot {
     struct word balance; /* the contract's, with the value of the call, which `world` may lack */
 };
 
-/* How the run keeps the elements of stored arrays; see explore/sequence/cell.h. */
+/* How the run keeps the elements of stored arrays; see explore/sequence/canonical.h. */
 enum slot_keeping {
-    SLOTS_CANONICAL,
+    SLOTS_CANONICAL, /* by the `place` of its observer */
     /* A quantified index would reach other variables, so it reads from a canonical copy. */
     SLOTS_REAL,
     /* For guesses, which have to be exact functions of a symbolic state. */

@@ -1,6 +1,7 @@
 #include "front/annotations/operand.h"
 
 #include "explore/loop/universals.h"
+#include "explore/sequence/canonical.h"
 
 enum {
     COMPARISON_DEPTH_LIMIT = 8,
@@ -8,12 +9,22 @@ enum {
 
 /* ---- The evaluator ---- */
 
+static struct slot_owner owner_of(const struct evaluator *e) {
+    return (struct slot_owner){e->setting->state->evm, contract_layout(e->setting->contract), NULL};
+}
+
+struct word evaluator_place(struct evaluator *e, struct word slot) {
+    const struct evm_observer *run = e->saved.observer;
+    if (e->setting->keeping == SLOTS_CANONICAL)
+        return run->place(run->context, &e->views[ERA_NOW], e->setting->account, slot);
+    struct slot_owner owner = owner_of(e);
+    return word_from_term(e->tt, slot_canonical(&owner, word_term(e->tt, slot), NULL));
+}
+
 static struct word place(void *context, struct state *state, u256 account, struct word slot) {
     (void)state, (void)account;
     struct evaluator *e = context;
-    return e->is_canonical ? word_from_term(e->tt, slot_canonical(e->tt, &(struct store){0},
-                                                                  word_term(e->tt, slot), NULL))
-                           : slot;
+    return e->is_canonical ? evaluator_place(e, slot) : slot;
 }
 
 void evaluator_open(struct evaluator *e, const struct setting *setting,
@@ -60,19 +71,11 @@ void evaluator_make_canonical(struct evaluator *e) {
     if (e->is_canonical || e->setting->keeping != SLOTS_REAL)
         return;
     e->is_canonical = true;
-    for (int era = 0; era < (e->setting->old != NULL ? ERA_COUNT : 1); era++) {
-        struct store *real =
-            &world_edit_account(&e->views[era].world, e->setting->account)->storage;
-        struct store moved = {.start = real->start};
-        g_autoptr(GArray) slots = store_written(real);
-        for (unsigned i = 0; i < slots->len; i++) {
-            struct word slot = g_array_index(slots, struct word, i);
-            store_write(&moved, place(e, NULL, e->setting->account, slot),
-                        store_read(e->tt, e->views[era].path, real, slot));
-        }
-        store_clear(real);
-        *real = moved;
-    }
+    struct slot_owner owner = owner_of(e);
+    for (int era = 0; era < (e->setting->old != NULL ? ERA_COUNT : 1); era++)
+        store_make_canonical(
+            &owner, e->views[era].path,
+            &world_edit_account(&e->views[era].world, e->setting->account)->storage);
 }
 
 struct operand mistake(struct evaluator *e, const struct syntax *at, const char *format, ...) {

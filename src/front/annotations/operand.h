@@ -66,6 +66,8 @@ void evaluator_open(struct evaluator *e, const struct setting *setting,
 void evaluator_close(struct evaluator *e);
 /* Before a key or index that is not concrete. */
 void evaluator_make_canonical(struct evaluator *e);
+/* The canonical slot of a real one. */
+struct word evaluator_place(struct evaluator *e, struct word slot);
 
 /* Each returns OPERAND_NONE. Only the first complaint counts. `at` may be NULL. */
 struct operand mistake(struct evaluator *e, const struct syntax *at, const char *format, ...)

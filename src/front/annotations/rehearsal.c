@@ -24,6 +24,7 @@ void rehearse(struct setting setting, const struct annotation *annotation,
     struct evm evm = {.tt = terms_new(), .fork = FORK_OSAKA};
     struct data code = data_new(compiled->bytes, compiled->size);
     setting.state = state_new(&evm);
+    setting.keeping = SLOTS_REAL;
     setting.old = &nothing;
     setting.words = zeros;
     setting.word_count = MARKER_WORDS;

@@ -1,7 +1,9 @@
 /* `__verifier_sum_*`, as totals over families of slots. */
 #include "front/annotations/operand.h"
 
+#include "base/each.h"
 #include "explore/loop/universals.h"
+#include "term/walk.h"
 
 enum {
     FIXED_LENGTH_LIMIT = 256,
@@ -15,6 +17,16 @@ struct value sum_index(struct evaluator *e, const struct type *type) {
 
 static bool is_summed(const struct evaluator *e, struct value key) {
     return type_is_scalar(key.type) && key.term == term_var(e->tt, type_sort(key.type), index_name);
+}
+
+static bool varies_with_index(const struct evaluator *e, struct value key) {
+    if (!type_is_scalar(key.type))
+        return false;
+    g_autoptr(GArray) cone = term_cone(e->tt, &key.term, 1);
+    FOR_EACH(term, t, cone)
+        if (term_op(e->tt, *t) == OP_VAR && g_str_equal(term_name(e->tt, *t), index_name))
+            return true;
+    return false;
 }
 
 struct summing {
@@ -38,8 +50,8 @@ static term sum_family(const struct summing *summing) {
     struct terms *tt = e->tt;
     struct state *view = &e->views[summing->era];
     const struct storage_path *path = &summing->stored.path;
-    term slot = word_term(tt, storage_path_slot(view, path, summing->stored.keys));
-    struct cell_parts parts = cell_parts(tt, slot_canonical(tt, &(struct store){0}, slot, NULL));
+    struct word slot = evaluator_place(e, storage_path_slot(view, path, summing->stored.keys));
+    struct cell_parts parts = cell_parts(tt, word_term(tt, slot));
     if (summing->is_irregular || summing->held_count > 1 || !parts.is_regular ||
         parts.key_count != summing->hash_count) {
         unsupported(e, summing->at, "a sum over storage of this shape");
@@ -136,6 +148,8 @@ static struct operand summed_entry(struct evaluator *e, const struct syntax *arg
     for (unsigned i = 0; type != NULL && i < entry.stored->key_count; i++) {
         struct value key = entry.stored->keys[i];
         has_index |= is_summed(e, key);
+        if (!is_summed(e, key) && varies_with_index(e, key))
+            return unsupported(e, argument, "a sum with a key that is computed from its index");
     }
     if (!has_index || (type->kind != TYPE_UINT && type->kind != TYPE_INT))
         return mistake(e, argument,

@@ -42,7 +42,7 @@ term frame_fails(struct terms *tt, const struct frame *frame) {
 
 bool frame_is_foreign_revert(const struct frame *frame) {
     return frame->code == NULL && frame->outcome == OUTCOME_REVERTED &&
-           frame->message.kind != EVM_DELEGATECALL && frame->message.kind != EVM_CALLCODE;
+           !message_borrows_code(&frame->message);
 }
 
 static void say_answer(struct call_run *run, const struct state *state) {
@@ -81,11 +81,9 @@ static bool leaving(void *context, struct state *state) {
 
 static void open_run(struct call_run *run, bool callees_are_idle, struct model *model) {
     const struct checked_code *code = run->entrance->code;
-    run->arena = (struct arena){
-        .evm = {.tt = code->tt, .fork = FORK_OSAKA, .replay = model, .metered = model != NULL},
-        .may_reenter = code_may_write_storage(code->target->code),
-        .callees_are_idle = callees_are_idle};
-    arena_init(&run->arena);
+    run->arena = (struct arena){.evm = {.tt = code->tt, .replay = model, .metered = model != NULL},
+                                .callees_are_idle = callees_are_idle};
+    arena_init(&run->arena, &code->target, 1);
     run->arena.evm.hooks.leaving = leaving;
     run->arena.evm.keeps_logs = false;
     run->arena.observer.opcodes[EVM_GAS] = false;

@@ -116,7 +116,7 @@ static void forget(struct store *store, const char *what, unsigned calls) {
 
 static void forget_storage(const struct arena *arena, struct world *world, unsigned calls) {
     forget(&world_edit_account(world, account_key(arena->self))->storage, "storage", calls);
-    if (calls > 0)
+    if (calls > 0 || arena->may_be_nested)
         forget(&world_edit_activity(world, account_key(arena->self))->transient,
                "transient storage", calls);
 }
@@ -263,7 +263,23 @@ static bool before(void *context, struct state *state) {
 
 /* ---- Starting ---- */
 
-void arena_init(struct arena *arena) {
+static void admit(struct arena *arena, const struct target *target) {
+    bool writes_transient = target_may_delegate(target) || target_has(target, EVM_TSTORE);
+    bool gives_control = target_may_delegate(target) || target_has(target, EVM_CALL) ||
+                         target_has(target, EVM_STATICCALL) || target_has(target, EVM_CREATE) ||
+                         target_has(target, EVM_CREATE2);
+    arena->starts_empty = target->kind == CODE_CREATION;
+    arena->may_reenter |= writes_transient || target_has(target, EVM_SSTORE);
+    arena->may_be_nested |=
+        writes_transient && gives_control && !arena->starts_empty && !arena->callees_are_idle;
+    arena->evm.runs_newer_code |=
+        target->contract != NULL && contract_is_newer(target->contract, arena->evm.fork);
+}
+
+void arena_init(struct arena *arena, struct target *const *targets, unsigned count) {
+    arena->evm.fork = FORK_OSAKA;
+    for (unsigned i = 0; i < count; i++)
+        admit(arena, targets[i]);
     arena->observer = (struct evm_observer){
         .context = arena,
         .before = before,
@@ -283,16 +299,6 @@ void arena_clear(struct arena *arena) {
     evm_clear(&arena->evm);
     data_clear(&arena->calldata);
     g_clear_pointer(&arena->arguments, bytes_unref);
-}
-
-bool code_may_write_storage(const GByteArray *code) {
-    for (size_t pc = 0; pc < code->len; pc += 1 + opcode_immediate_size(code->data[pc])) {
-        uint8_t opcode = code->data[pc];
-        if (opcode == EVM_SSTORE || opcode == EVM_TSTORE || opcode == EVM_DELEGATECALL ||
-            opcode == EVM_CALLCODE)
-            return true;
-    }
-    return false;
 }
 
 static bool make_calldata(struct arena *arena, struct state *state, const struct opening *opening) {

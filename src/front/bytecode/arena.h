@@ -27,21 +27,23 @@ struct event {
 
 /* It must stay where it is made. Fill in the first group, and call arena_init. */
 struct arena {
-    struct evm evm;        /* its terms, fork and model */
-    bool may_reenter;      /* false if no contract under test can write storage at all */
-    bool starts_empty;     /* as in a creation: storage is zero, and there is no code yet */
+    struct evm evm;        /* its terms and model */
     bool callees_are_idle; /* they answer, and change nothing */
     bool reads_loosely;    /* see bytes_arbitrary_loosely; it may change between explorations */
 
+    bool may_reenter;  /* false if no contract under test can write storage at all */
+    bool starts_empty; /* as in a creation: storage is zero, and there is no code yet */
+    /* The call may be a call back, and so find transient storage as another has left it. */
+    bool may_be_nested;
     struct evm_observer observer;
     struct word self;
     struct data calldata;
     struct bytes *arguments; /* the calldata after its selector, without an end */
 };
 
-void arena_init(struct arena *arena);
+/* For the targets that are to run in it, which are all of one kind. */
+void arena_init(struct arena *arena, struct target *const *targets, unsigned count);
 void arena_clear(struct arena *arena);
-bool code_may_write_storage(const GByteArray *code);
 
 /* A state about to run the target. NULL if a replay's calldata is too long. */
 struct state *arena_begin(struct arena *arena, const struct target *target,

@@ -3,6 +3,7 @@
 #include "base/each.h"
 #include "base/json.h"
 #include "evm/chain.h"
+#include "explore/sequence/scene.h"
 #include "front/bytecode/entrance.h"
 #include "front/bytecode/selectors.h"
 #include "run/key.h"
@@ -157,16 +158,9 @@ static bool lists(const GArray *selectors, uint32_t wanted) {
     return false;
 }
 
-static bool may_delegate(const GByteArray *code) {
-    for (size_t pc = 0; pc < code->len; pc += 1 + opcode_immediate_size(code->data[pc]))
-        if (code->data[pc] == EVM_DELEGATECALL)
-            return true;
-    return false;
-}
-
 /* A mistyped signature would be proved, as the call only reverts. */
 static bool add_chosen(struct checked_code *code, const GArray *chosen, GError **error) {
-    bool is_open = code->selectors->len == 0 || may_delegate(code->target->code);
+    bool is_open = code->selectors->len == 0 || target_may_delegate(code->target);
     FOR_EACH(uint32_t, selector, chosen) {
         if (!is_open && !lists(code->selectors, *selector))
             return fail_with(error, "--sig: %s has no function with the selector 0x%08x",
@@ -191,6 +185,8 @@ static void verify(const void *subject, struct worker *worker, struct result *re
     if (!run->starts_anywhere && chain == NULL)
         g_ptr_array_add(result->assumptions,
                         g_strdup("storage starts as zero, with no constructor run"));
+    if (target_has(run->code.target, EVM_TSTORE) && result->verdict != VERDICT_VIOLATED)
+        g_ptr_array_add(result->assumptions, g_strdup(SINGLE_CALLS));
     if (chain != NULL)
         chain_review(chain, result);
 }

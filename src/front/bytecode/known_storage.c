@@ -81,6 +81,8 @@ void entrance_decide_sequences(const struct entrance *entrance, struct worker *w
                                struct result *result) {
     const struct checked_code *code = entrance->code;
     struct evm evm = {.tt = code->tt, .fork = FORK_OSAKA, .metered = true};
+    evm.runs_newer_code =
+        code->target->contract != NULL && contract_is_newer(code->target->contract, evm.fork);
     struct state *start = starting_state(code, &evm);
     g_autoptr(GArray) entries = entries_of(code);
     struct scene scene = {.evm = &evm,
@@ -91,7 +93,8 @@ void entrance_decide_sequences(const struct entrance *entrance, struct worker *w
                           .adds_created = true,
                           .has_outsiders = true,
                           .time_passes = true,
-                          .reads_raw_calldata = true};
+                          .reads_raw_calldata = true,
+                          .has_unchecked_lengths = target_may_set_lengths(code->target)};
     struct watch watch = {.entrance = entrance};
     struct property property = {.context = &watch,
                                 .failure = "the call ends in Panic(0x01) or INVALID",

@@ -1,11 +1,12 @@
+#define _GNU_SOURCE // NOLINT: asks for memmem.
 #include "front/bytecode/target.h"
 
 #include "base/each.h"
 #include "base/json.h"
 #include "explore/arbitrary.h"
+#include "solidity/declarations.h"
 #include "solidity/sources.h"
 
-#include <json-c/json_visit.h>
 #include <string.h>
 
 enum {
@@ -67,23 +68,6 @@ static bool read_hex(struct target *target, const char *text, GError **error) {
 
 /* ---- Immutables ---- */
 
-struct declaration_search {
-    const char *id;
-    json_object *found;
-};
-
-// NOLINTNEXTLINE(readability-non-const-parameter): json-c fixes the signature.
-static int find_declaration(json_object *node, int flags, json_object *parent, const char *key,
-                            size_t *index, void *context) {
-    (void)flags, (void)parent, (void)key, (void)index;
-    struct declaration_search *search = context;
-    if (json_get(node, "mutability") == NULL ||
-        g_strcmp0(json_object_get_string(json_get(node, "id")), search->id) != 0)
-        return JSON_C_VISIT_RETURN_CONTINUE;
-    search->found = node;
-    return JSON_C_VISIT_RETURN_STOP;
-}
-
 /* Optimised code relies on an immutable being clean, so its type matters. */
 static struct word_shape declared_shape(json_object *declaration) {
     const char *text = json_text(json_get(declaration, "typeDescriptions"), "typeString");
@@ -98,40 +82,56 @@ static struct word_shape declared_shape(json_object *declaration) {
     return shape;
 }
 
-/* Without a syntax tree, an immutable is known by its rank among the contract's. */
-static unsigned rank_of(const GPtrArray *ids, const char *id) {
+static int by_number(const void *a, const void *b) {
+    return (*(const uint64_t *)a > *(const uint64_t *)b) -
+           (*(const uint64_t *)a < *(const uint64_t *)b);
+}
+
+/* The AST id of the immutable at an offset, or 0. */
+static uint64_t id_at(const struct target *target, size_t offset) {
+    const char *id = target->code->data[offset - 1] == EVM_PUSH32
+                         ? contract_immutable_at(target->contract, offset)
+                         : NULL;
+    return id != NULL ? g_ascii_strtoull(id, NULL, 10) : 0;
+}
+
+/* `declarations` may be NULL. */
+static json_object *node_with_id(const struct declarations *declarations, uint64_t id) {
+    const struct declaration *found =
+        declarations != NULL ? declaration_with_id(declarations, id) : NULL;
+    return found != NULL ? found->node : NULL;
+}
+
+/* It is known by its rank among those of the same name, which without a syntax tree is all. */
+static char *name_of(const struct declarations *declarations, const GArray *ids, uint64_t id) {
+    const char *name = json_text(node_with_id(declarations, id), "name");
     unsigned rank = 1;
-    for (unsigned i = 0; i < ids->len; i++)
-        rank += g_ascii_strtoull(ids->pdata[i], NULL, 10) < g_ascii_strtoull(id, NULL, 10);
-    return rank;
+    FOR_EACH(uint64_t, other, ids)
+        rank += *other < id &&
+                g_strcmp0(name, json_text(node_with_id(declarations, *other), "name")) == 0;
+    if (name == NULL)
+        return g_strdup_printf("immutable #%u", rank);
+    return rank > 1 ? g_strdup_printf("immutable %s #%u", name, rank)
+                    : g_strconcat("immutable ", name, NULL);
 }
 
 static void list_immutables(struct target *target) {
-    g_autoptr(GPtrArray) ids = g_ptr_array_new();
+    g_autoptr(GArray) ids = g_array_new(false, false, sizeof(uint64_t));
     for (size_t offset = 1; offset < target->code->len; offset++) {
-        const char *id = target->code->data[offset - 1] == EVM_PUSH32
-                             ? contract_immutable_at(target->contract, offset)
-                             : NULL;
-        if (id == NULL)
-            continue;
-        g_array_append_vals(target->immutables, &(struct immutable){.offset = offset}, 1);
-        if (!g_ptr_array_find_with_equal_func(ids, id, g_str_equal, NULL))
-            g_ptr_array_add(ids, (void *)id);
+        uint64_t id = id_at(target, offset);
+        if (id != 0)
+            g_array_append_vals(target->immutables, &(struct immutable){.offset = offset}, 1);
+        if (id != 0 && !g_array_binary_search(ids, &id, by_number, NULL))
+            g_array_sort(g_array_append_val(ids, id), by_number);
     }
-    const struct compilation *compilation =
-        target->build != NULL ? target->build->compilation : NULL;
+    struct declarations *declarations =
+        target->build != NULL ? declarations_new(target->build->compilation) : NULL;
     FOR_EACH(struct immutable, immutable, target->immutables) {
-        struct declaration_search search = {
-            contract_immutable_at(target->contract, immutable->offset), NULL};
-        for (unsigned i = 0;
-             compilation != NULL && search.found == NULL && i < compilation->units->len; i++)
-            json_c_visit(((struct source_unit *)compilation->units->pdata[i])->ast, 0,
-                         find_declaration, &search);
-        immutable->shape = declared_shape(search.found);
-        immutable->name = search.found != NULL
-                              ? g_strconcat("immutable ", json_text(search.found, "name"), NULL)
-                              : g_strdup_printf("immutable #%u", rank_of(ids, search.id));
+        uint64_t id = id_at(target, immutable->offset);
+        immutable->shape = declared_shape(node_with_id(declarations, id));
+        immutable->name = name_of(declarations, ids, id);
     }
+    g_clear_pointer(&declarations, declarations_free);
 }
 
 /* solc pushes a whole word of zeros only where an immutable will go. */
@@ -240,6 +240,24 @@ struct target *target_open(const char *label, enum code_kind kind, const char *s
 }
 
 /* ---- Running ---- */
+
+bool target_has(const struct target *target, enum opcode opcode) {
+    const GByteArray *code = target->code;
+    for (size_t pc = 0; pc < code->len; pc += 1 + opcode_immediate_size(code->data[pc]))
+        if (code->data[pc] == opcode)
+            return true;
+    return false;
+}
+
+bool target_may_delegate(const struct target *target) {
+    return target_has(target, EVM_DELEGATECALL) || target_has(target, EVM_CALLCODE);
+}
+
+bool target_may_set_lengths(const struct target *target) {
+    static const char key[] = "\x65"
+                              "bzzr";
+    return memmem(target->code->data, target->code->len, key, strlen(key)) != NULL;
+}
 
 struct code *target_code(const struct target *target, struct evm *evm, struct data arguments) {
     struct data data = data_new(target->code->data, target->code->len);

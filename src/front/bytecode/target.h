@@ -31,6 +31,12 @@ struct target *target_open(const char *label, enum code_kind kind, const char *s
 struct target *target_of_code(const char *label, const uint8_t *code, size_t size);
 void target_free(struct target *target);
 
+/* Whether the opcode is among its instructions. */
+bool target_has(const struct target *target, enum opcode opcode);
+bool target_may_delegate(const struct target *target);
+/* Whether its metadata is that of solc before 0.6, which let code assign to `.length`. */
+bool target_may_set_lengths(const struct target *target);
+
 /* The code with each immutable arbitrary, and then `arguments`. */
 struct code *target_code(const struct target *target, struct evm *evm, struct data arguments);
 /* Names the target's code, and no other. */

@@ -1,5 +1,6 @@
 #include "front/contract/checks.h"
 
+#include "base/each.h"
 #include "base/json.h"
 #include "evm/opcodes.h"
 #include "front/annotations/syntax.h"
@@ -21,13 +22,9 @@ struct surroundings {
     struct checks *checks;
     const struct source_unit *unit;
     json_object *owner;
-    const char *function;
+    json_object *function; /* or modifier; NULL in the first value of a variable */
     bool wraps;
 };
-
-static bool text_is(json_object *node, const char *key, const char *text) {
-    return g_strcmp0(json_text(node, key), text) == 0;
-}
 
 static const char *type_of(json_object *node) {
     const char *type = json_text(json_get(node, "typeDescriptions"), "typeIdentifier");
@@ -45,17 +42,16 @@ unsigned checks_span(const struct checks *checks, const struct source_place *pla
 
 static void add_check(const struct surroundings *here, json_object *node, struct check check) {
     struct checks *checks = here->checks;
-    char *rest;
-    size_t offset = g_ascii_strtoull(json_text(node, "src"), &rest, 10);
-    char *key = span_key(here->unit->name, offset, g_ascii_strtoull(rest + 1, NULL, 10));
+    struct range range = ast_range(node);
+    char *key = span_key(here->unit->name, range.start, range.end - range.start);
     check.span = GPOINTER_TO_UINT(g_hash_table_lookup(checks->spans, key));
     if (check.span == 0)
         check.span = g_array_set_size(checks->kinds, checks->kinds->len + 1)->len - 1;
     g_hash_table_insert(checks->spans, key, GUINT_TO_POINTER(check.span));
     g_array_index(checks->kinds, unsigned, check.span) |= 1U << check.kind;
     check.owner = here->owner;
-    check.function = here->function;
-    check.column = source_place(here->unit, offset, &check.place);
+    check.function = here->function != NULL ? ast_name(here->function) : "constructor";
+    check.column = source_place(here->unit, range.start, &check.place);
     g_autofree char *marked = check.place.text;
     check.place.text = markers_remove(marked);
     g_array_append_val(checks->all, check);
@@ -106,33 +102,63 @@ static void visit_call(const struct surroundings *here, json_object *node) {
             add_check(here, node, (struct check){.kind = calls[i].kind});
 }
 
-static const char *function_name(json_object *node) {
-    const char *name = json_text(node, "name");
-    return name != NULL && name[0] != '\0' ? name : json_text(node, "kind");
+static void add_trait(const struct surroundings *here, json_object *node, enum trait trait) {
+    struct trait_range found = {here->unit->name,
+                                ast_range(here->function != NULL ? here->function : node), trait};
+    g_array_append_val(here->checks->traits, found);
+}
+
+unsigned checks_traits(const struct checks *checks, const struct source_place *place) {
+    unsigned traits = 0;
+    FOR_EACH(struct trait_range, known, checks->traits)
+        if (known->range.start <= place->offset && place->offset < known->range.end &&
+            g_str_equal(known->path, place->path))
+            traits |= known->traits;
+    return traits;
+}
+
+static void visit_assembly(const struct surroundings *here, json_object *node) {
+    struct range range = ast_range(node);
+    g_autofree char *text = g_strndup(here->unit->text + range.start, range.end - range.start);
+    /* Where an array lies in calldata tells of the encoding too. */
+    if (g_regex_match_simple("calldata(load|size|copy)|\\.offset|\\.length\\s*:=", text,
+                             G_REGEX_RAW, 0))
+        add_trait(here, node, TRAIT_READS_RAW_CALLDATA);
+    if (strstr(text, "delegatecall") != NULL || strstr(text, "callcode") != NULL)
+        add_trait(here, node, TRAIT_DELEGATES);
+}
+
+static void visit_member(const struct surroundings *here, json_object *node) {
+    const char *outer = type_of(json_get(node, "expression"));
+    if (ast_says(node, "memberName", "length") && json_flag(node, "lValueRequested"))
+        *(g_str_has_prefix(outer, "t_bytes") ? &here->checks->resizes_bytes
+                                             : &here->checks->resizes_arrays) = true;
+    else if (ast_says(node, "memberName", "data") && g_str_equal(outer, "t_magic_message"))
+        add_trait(here, node, TRAIT_READS_RAW_CALLDATA);
+    else if (g_str_has_prefix(type_of(node), "t_function_baredelegatecall"))
+        add_trait(here, node, TRAIT_DELEGATES);
 }
 
 static void visit_node(struct surroundings *here, json_object *node) {
     const char *base = type_of(json_get(node, "baseExpression"));
-    if (text_is(node, "nodeType", "ContractDefinition"))
+    if (ast_is(node, "ContractDefinition"))
         here->owner = node;
-    else if (text_is(node, "nodeType", "FunctionDefinition") ||
-             text_is(node, "nodeType", "ModifierDefinition"))
-        here->function = function_name(node);
-    else if (text_is(node, "nodeType", "UncheckedBlock"))
+    else if (ast_is(node, "FunctionDefinition") || ast_is(node, "ModifierDefinition"))
+        here->function = node;
+    else if (ast_is(node, "UncheckedBlock"))
         here->wraps = true;
-    else if (text_is(node, "nodeType", "FunctionCall"))
+    else if (ast_is(node, "FunctionCall"))
         visit_call(here, node);
     else if (json_text(node, "operator") != NULL)
         visit_operation(here, node);
-    else if (text_is(node, "nodeType", "IndexAccess") &&
+    else if (ast_is(node, "IndexAccess") &&
              (g_str_has_prefix(base, "t_array") || g_str_has_prefix(base, "t_bytes")))
         add_check(here, node, (struct check){.kind = CHECK_BOUNDS});
-    else if (text_is(node, "memberName", "length") &&
-             json_object_get_boolean(json_get(node, "lValueRequested")))
-        *(g_str_has_prefix(type_of(json_get(node, "expression")), "t_bytes")
-              ? &here->checks->resizes_bytes
-              : &here->checks->resizes_arrays) = true;
-    else if (text_is(node, "mutability", "immutable"))
+    else if (ast_is(node, "MemberAccess"))
+        visit_member(here, node);
+    else if (ast_is(node, "InlineAssembly"))
+        visit_assembly(here, node);
+    else if (ast_says(node, "mutability", "immutable"))
         g_hash_table_insert(here->checks->names,
                             g_strdup_printf("%" G_GUINT64_FORMAT, json_count(node, "id")),
                             (void *)json_text(node, "name"));
@@ -173,6 +199,7 @@ void checks_init(struct checks *checks, const struct build *build) {
         .all = g_array_new(false, false, sizeof(struct check)),
         .spans = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .kinds = g_array_set_size(g_array_new(false, true, sizeof(unsigned)), 1),
+        .traits = g_array_new(false, false, sizeof(struct trait_range)),
         .names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
     g_array_set_clear_func(checks->all, check_clear);
@@ -180,7 +207,7 @@ void checks_init(struct checks *checks, const struct build *build) {
     bool wraps = wraps_everywhere(build->compilation);
     for (unsigned i = 0; i < units->len; i++) {
         const struct source_unit *unit = units->pdata[i];
-        walk((struct surroundings){checks, unit, NULL, "constructor", wraps}, unit->ast);
+        walk((struct surroundings){checks, unit, NULL, NULL, wraps}, unit->ast);
     }
     g_array_sort(checks->all, by_position);
 }
@@ -189,6 +216,7 @@ void checks_clear(struct checks *checks) {
     g_array_unref(checks->all);
     g_hash_table_unref(checks->spans);
     g_array_unref(checks->kinds);
+    g_array_unref(checks->traits);
     g_hash_table_unref(checks->names);
 }
 

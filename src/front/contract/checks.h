@@ -4,6 +4,7 @@
 
 #include "base/result.h"
 #include "front/contract/build.h"
+#include "solidity/ast.h"
 
 enum check_kind {
     CHECK_ASSERT,
@@ -35,11 +36,25 @@ struct check {
     bool is_signed;
 };
 
+/* What some code does, which its opcodes do not tell from the compiler's own work. */
+enum trait {
+    TRAIT_READS_RAW_CALLDATA = 1,
+    TRAIT_DELEGATES = 2, /* other than to a linked library */
+};
+
+/* The traits of a function or modifier. Its whole range counts, since the optimiser moves code. */
+struct trait_range {
+    const char *path;
+    struct range range;
+    unsigned traits;
+};
+
 struct checks {
     GArray *all;       /* struct check, of every kind, in the order of the source */
     GHashTable *spans; /* "path:offset:size" -> its number */
     GArray *kinds;     /* of unsigned, by span: a bit for each kind of check there */
     GHashTable *names; /* an immutable's AST id, in decimal -> its name */
+    GArray *traits;    /* struct trait_range */
     /* Before Solidity 0.6, code could assign to `.length`. */
     bool resizes_arrays;
     bool resizes_bytes;
@@ -49,5 +64,8 @@ void checks_init(struct checks *checks, const struct build *build);
 void checks_clear(struct checks *checks);
 /* 0 if no check has exactly this range. */
 unsigned checks_span(const struct checks *checks, const struct source_place *place);
+/* A union of enum trait: those of the function that the place lies in. */
+unsigned checks_traits(const struct checks *checks, const struct source_place *place);
+
 /* Reads a list such as "overflow,bounds" into a bit for each kind. Asserts are always there. */
 bool checks_parse(const char *text, unsigned *kinds, GError **error);

@@ -129,8 +129,7 @@ static void complete_recipe(const struct deployment *deployment, json_object *re
     recipe_say(recipe_part(recipe, RECIPE_CODE), "return %b;", code);
 }
 
-static void verify(const void *data, struct worker *worker, struct result *result) {
-    const struct assignment *job = data;
+static void decide(const struct assignment *job, struct worker *worker, struct result *result) {
     const struct place *place = NULL;
     const char *obstacle = obstacle_to(job, &place);
     if (obstacle != NULL) {
@@ -154,6 +153,13 @@ static void verify(const void *data, struct worker *worker, struct result *resul
     if (result->counterexample != NULL)
         complete_recipe(job->deployment, result->counterexample->recipe);
     check_watch_clear(&watch);
+}
+
+static void verify(const void *data, struct worker *worker, struct result *result) {
+    const struct assignment *job = data;
+    decide(job, worker, result);
+    if (job->deployment->has_transient && result->verdict != VERDICT_VIOLATED)
+        g_ptr_array_add(result->assumptions, g_strdup(SINGLE_CALLS));
 }
 
 /* ---- Planning ---- */
@@ -250,6 +256,8 @@ static struct deployment *deploy(const struct run_of_checks *run, const struct c
         return NULL;
     plan_keep(plan, marked, (GDestroyNotify)deployment_free);
     marked->scene.original = &original->scene;
+    /* A marker for an array in calldata is assembly that says where that lies. */
+    marked->scene.reads_raw_calldata = original->scene.reads_raw_calldata;
     return marked;
 }
 
@@ -265,6 +273,8 @@ static bool plan_contract(const struct run_of_checks *run, const struct contract
         history_begin(deployment->start);
     FOR_EACH(struct goal, goal, goals) {
         const struct subject *subject = goal->subject;
+        FOR_EACH(struct annotation, annotation, subject->annotations)
+            deployment->scene.reads_raw_calldata |= strstr(annotation->text, "msg.data") != NULL;
         struct title title = {
             stranger(&run->build, contract, subject->contract),
             ast_name(subject->kind == SUBJECT_EVENT ? subject->node : subject->function),

@@ -8,7 +8,8 @@
 
 #include <string.h>
 
-bool contract_can_create(const struct contract *outer, const struct contract *inner) {
+/* Whether `outer` has the creation code of `inner` in its own. */
+static bool contract_can_create(const struct contract *outer, const struct contract *inner) {
     const struct bytecode *whole = &outer->code[CODE_CREATION];
     const struct bytecode *part = &inner->code[CODE_CREATION];
     return part->size > 0 && part->size < whole->size &&
@@ -31,12 +32,21 @@ bool member_has_span(const struct member *member, unsigned span) {
     return false;
 }
 
-static bool sees_raw_calldata(uint8_t opcode, const struct source_place *place) {
-    static const char *const readers[] = {"msg.data", "calldata", "assembly"};
-    bool is_listed = false;
-    for (size_t i = 0; i < G_N_ELEMENTS(readers); i++)
-        is_listed |= g_str_has_prefix(place->text, readers[i]);
-    return is_listed && opcode >= EVM_CALLDATALOAD && opcode <= EVM_CALLDATACOPY;
+/* A library's code runs for whoever calls it. */
+static bool brings_along(const struct deployment *deployment, const struct contract *contract,
+                         const struct member *member) {
+    return member->contract == contract || contract_can_create(contract, member->contract) ||
+           (contract->code[CODE_CREATION].link_count > 0 &&
+            member != (struct member *)deployment->members->data);
+}
+
+bool creation_can_run(const struct deployment *deployment, const struct contract *contract,
+                      const struct member *member) {
+    FOR_EACH(struct member, other, deployment->members)
+        if ((other == member || other->traits & TRAIT_DELEGATES) &&
+            brings_along(deployment, contract, other))
+            return true;
+    return false;
 }
 
 static void add_member(struct deployment *deployment, const struct contract *contract) {
@@ -53,9 +63,11 @@ static void add_member(struct deployment *deployment, const struct contract *con
             unsigned span = checks_span(deployment->checks, &place);
             member.spans[kind][pc] = span != 0 ? span : SPAN_OTHER;
             deployment->has_transient |= code->bytes[pc] == EVM_TSTORE;
-            deployment->scene.reads_raw_calldata |= sees_raw_calldata(code->bytes[pc], &place);
+            member.traits |= checks_traits(deployment->checks, &place);
         }
     }
+    deployment->traits |= member.traits;
+    deployment->scene.reads_raw_calldata = deployment->traits & TRAIT_READS_RAW_CALLDATA;
     deployment->scene.has_unchecked_lengths |=
         deployment->checks->resizes_bytes ||
         (deployment->checks->resizes_arrays && contract_layout(contract) == NULL);
@@ -121,7 +133,10 @@ struct deployment *deployment_new(const struct build *build, const struct checks
         .build = build,
         .checks = checks,
         .members = g_array_new(false, false, sizeof(struct member)),
-        .evm = {.tt = terms_new(), .fork = build->fork, .metered = true},
+        .evm = {.tt = terms_new(),
+                .fork = build->fork,
+                .runs_newer_code = contract_is_newer(contract, build->fork),
+                .metered = true},
         .naming = {deployment, contract_with_code, NULL, function_at},
     };
     g_array_set_clear_func(deployment->members, member_clear);

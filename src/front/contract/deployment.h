@@ -15,6 +15,7 @@ struct member {
     const struct contract *contract;
     /* By enum code_kind, then by pc: the span of a check, SPAN_OTHER, or 0 for generated code. */
     unsigned *spans[2];
+    unsigned traits; /* a union of enum trait */
 };
 
 /* It must stay where it is made. */
@@ -22,6 +23,7 @@ struct deployment {
     const struct build *build;
     const struct checks *checks;
     GArray *members;    /* struct member; the first is the contract itself */
+    unsigned traits;    /* those of any member */
     bool has_transient; /* some member writes transient storage */
     struct evm evm;
     struct naming naming;
@@ -37,5 +39,7 @@ void deployment_free(struct deployment *deployment);
 const struct member *deployment_member(const struct deployment *deployment,
                                        const struct contract *contract);
 bool member_has_span(const struct member *member, unsigned span);
-/* Whether `outer` has the creation code of `inner` in its own. */
-bool contract_can_create(const struct contract *outer, const struct contract *inner);
+/* Whether creating the contract can lead to the member's code being run by an account that this
+ * brings about. A proxy can run anyone's. */
+bool creation_can_run(const struct deployment *deployment, const struct contract *contract,
+                      const struct member *member);

@@ -3,7 +3,7 @@
 #include "front/contract/monitor.h"
 
 #include "base/each.h"
-#include "explore/sequence/cell.h"
+#include "explore/sequence/canonical.h"
 
 #include <string.h>
 
@@ -49,9 +49,10 @@ static uint64_t bits_of(const struct setting *setting, const struct subject *eve
 static void at_write(const struct setting *setting) {
     struct state *state = setting->state;
     struct terms *tt = state->evm->tt;
-    term slot = slot_canonical(tt, &(struct store){0}, word_term(tt, *stack_top(state)), NULL);
-    g_autoptr(GArray) fields =
-        cell_fields(tt, contract_layout(setting->contract), slot, NULL, NULL);
+    const struct layout *layout = contract_layout(setting->contract);
+    term slot = slot_canonical(&(struct slot_owner){state->evm, layout, NULL},
+                               word_term(tt, *stack_top(state)), NULL);
+    g_autoptr(GArray) fields = cell_fields(tt, layout, slot, NULL, NULL);
     uint64_t written = fields->len == 0 ? bits_of(setting, setting->subject) : 0;
     FOR_EACH(struct field, field, fields) {
         g_autofree char *variable = g_strndup(field->name, strcspn(field->name, ".["));
@@ -152,9 +153,13 @@ term events_at_instruction(struct monitor *monitor, struct state *state) {
     struct setting setting = monitor_setting(monitor, state, subject);
     if (setting.contract == NULL)
         return TERM_FALSE;
-    if (frame_opcode(state->frame) != EVM_SSTORE)
+    uint8_t opcode = frame_opcode(state->frame);
+    if (opcode == EVM_SSTORE)
+        at_write(&setting);
+    else if (opcode != EVM_DELEGATECALL)
         return at_event(monitor, setting);
-    at_write(&setting);
+    else if (monitor->obstacle == NULL)
+        monitor->obstacle = g_strdup("tracking what a DELEGATECALL or a linked library writes");
     return TERM_FALSE;
 }
 

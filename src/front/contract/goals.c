@@ -4,21 +4,26 @@
 
 #include <string.h>
 
-bool event_topic(const struct annotations *annotations, json_object *event, u256 *topic) {
+char *declared_signature(const struct annotations *annotations, json_object *declaration) {
     struct types types = {pool_new(), annotations->declarations};
-    g_autoptr(GString) signature = g_string_new(ast_name(event));
-    g_string_append_c(signature, '(');
-    bool has_topic = !json_flag(event, "anonymous");
-    AST_EACH(parameter, ast_parameters(event, "parameters")) {
+    GString *signature = g_string_append_c(g_string_new(ast_name(declaration)), '(');
+    bool is_known = true;
+    AST_EACH(parameter, ast_parameters(declaration, "parameters")) {
         const struct type *type = type_of_syntax(&types, json_get(parameter, "typeName"));
-        has_topic &= type != NULL;
+        is_known &= type != NULL;
         g_string_append_printf(signature, "%s%s", parameter_index > 0 ? "," : "",
                                type != NULL ? type->abi : "");
     }
-    g_string_append_c(signature, ')');
-    *topic = hash_bytes(HASH_KECCAK, (const uint8_t *)signature->str, signature->len);
     pool_free(types.pool);
-    return has_topic;
+    return g_string_free(g_string_append_c(signature, ')'), !is_known);
+}
+
+bool event_topic(const struct annotations *annotations, json_object *event, u256 *topic) {
+    g_autofree char *signature = declared_signature(annotations, event);
+    if (signature == NULL || json_flag(event, "anonymous"))
+        return false;
+    *topic = hash_bytes(HASH_KECCAK, (const uint8_t *)signature, strlen(signature));
+    return true;
 }
 
 GArray *event_topics(const struct annotations *annotations, const char *name) {

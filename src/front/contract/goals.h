@@ -30,3 +30,5 @@ GArray *goals_of(const struct annotations *annotations, const struct deployment 
 GArray *event_topics(const struct annotations *annotations, const char *name);
 /* False if it has none. */
 bool event_topic(const struct annotations *annotations, json_object *event, u256 *topic);
+/* Of a function or an event. NULL if a parameter's type is not known. The caller frees it. */
+char *declared_signature(const struct annotations *annotations, json_object *declaration);

@@ -1,6 +1,7 @@
 #include "front/contract/monitor.h"
 
 #include "base/each.h"
+#include "base/hash.h"
 #include "explore/loop/universals.h"
 #include "front/annotations/guesses.h"
 
@@ -146,19 +147,31 @@ static term at_call(struct monitor *monitor, struct state *state) {
 
 /* ---- Functions ---- */
 
-static bool is_overridden(const struct setting *setting) {
+/* False if it has none. Compilers before 0.6 do not say. */
+static bool selector_of(const struct setting *setting, json_object *function, uint32_t *selector) {
+    const char *digits = json_text(function, "functionSelector");
+    g_autofree char *signature =
+        digits == NULL ? declared_signature(setting->annotations, function) : NULL;
+    *selector = digits != NULL      ? (uint32_t)g_ascii_strtoull(digits, NULL, 16)
+                : signature != NULL ? hash_selector(signature)
+                                    : 0;
+    return (digits != NULL || signature != NULL) && (ast_says(function, "visibility", "public") ||
+                                                     ast_says(function, "visibility", "external"));
+}
+
+static bool is_overridden(const struct setting *setting, uint32_t selector) {
     const struct declarations *declarations = setting->annotations->declarations;
     const struct declaration *contract =
         declaration_of_contract(declarations, setting->contract->name, setting->contract->path);
     json_object *function = setting->subject->node;
     const struct declaration *base;
+    uint32_t same;
     for (size_t i = 0; (base = declaration_base(declarations, contract, i)) != NULL &&
                        base->node != setting->subject->contract;
          i++) {
         AST_EACH(other, json_get(base->node, "nodes"))
             if (ast_says(other, "name", ast_name(function)) && json_get(other, "body") != NULL &&
-                g_strcmp0(json_text(other, "functionSelector"),
-                          json_text(function, "functionSelector")) == 0)
+                selector_of(setting, other, &same) && same == selector)
                 return true;
     }
     return base == NULL;
@@ -173,23 +186,14 @@ static term is_entry(const struct setting *setting) {
         return term_bool(ast_says(setting->subject->contract, "name", setting->contract->name));
     if (ast_says(function, "kind", "fallback") || ast_says(function, "kind", "receive"))
         return TERM_TRUE;
+    uint32_t own;
     if (message_creates(&frame->message) ||
         history_find(setting->state, MEMO_CALL, setting->subject) != NULL ||
-        !(ast_says(function, "visibility", "public") ||
-          ast_says(function, "visibility", "external")) ||
-        is_overridden(setting))
+        !selector_of(setting, function, &own) || is_overridden(setting, own))
         return TERM_FALSE;
-    const char *own = json_text(function, "functionSelector");
     struct word selector =
         bytes_load(tt, frame->message.input.bytes, word_small(0), SELECTOR_BYTES);
-    term matches = TERM_FALSE;
-    for (size_t i = 0; i < setting->contract->entry_count; i++) {
-        const struct abi_entry *entry = setting->contract->entries[i];
-        if (entry->kind == ABI_FUNCTION && g_str_equal(entry->name, ast_name(function)) &&
-            (own == NULL || g_ascii_strtoull(own, NULL, 16) == entry->selector))
-            matches = term_or(tt, matches, word_eq(tt, selector, word_small(entry->selector)));
-    }
-    return path_simplify(tt, setting->state->path, matches);
+    return path_simplify(tt, setting->state->path, word_eq(tt, selector, word_small(own)));
 }
 
 /* A concrete call that should not have been made is failed, by making its marker fault. */
@@ -376,7 +380,8 @@ static term at_instruction(void *context, struct state *state) {
         return monitor->check->at_instruction(monitor->check->context, state);
     if (monitor->goal->kind == GOAL_CHANGES)
         return at_payment(monitor, state);
-    return (is_call(opcode) ? at_call : events_at_instruction)(monitor, state);
+    return (monitor->goal->subject->kind == SUBJECT_CONTRACT ? at_call : events_at_instruction)(
+        monitor, state);
 }
 
 static term at_return(void *context, struct state *state) {
@@ -396,7 +401,7 @@ static bool concerns(void *context, const struct contract *contract) {
     if (monitor->check != NULL)
         return monitor->check->concerns(monitor->check->context, contract);
     FOR_EACH(struct member, member, monitor->deployment->members)
-        if ((member->contract == contract || contract_can_create(contract, member->contract)) &&
+        if (creation_can_run(monitor->deployment, contract, member) &&
             subject_applies(monitor->annotations, monitor->goal->subject, member->contract))
             return true;
     return false;
@@ -433,7 +438,7 @@ static void watch_for_goal(struct monitor *monitor) {
         bool is_log = opcode >= EVM_LOG0 && opcode <= EVM_LOG4;
         opcodes[opcode] = subject->kind == SUBJECT_CONTRACT ? is_call((uint8_t)opcode)
                           : subject->kind == SUBJECT_EVENT
-                              ? is_log || opcode == EVM_SSTORE
+                              ? is_log || opcode == EVM_SSTORE || opcode == EVM_DELEGATECALL
                               : is_log && monitor->goal->kind == GOAL_EVENTS;
     }
     opcodes[EVM_CALL] |= monitor->goal->kind == GOAL_CHANGES;

@@ -157,20 +157,15 @@ static term at_instruction(void *context, struct state *state) {
 
 static bool concerns(void *context, const struct contract *contract) {
     const struct check_watch *watch = context;
-    const GArray *members = watch->deployment->members;
-    FOR_EACH(struct member, member, members) {
-        /* A library's code runs for whoever calls it. */
-        bool may_run = member->contract == contract ||
-                       contract_can_create(contract, member->contract) ||
-                       (contract->code[CODE_CREATION].link_count > 0 &&
-                        member != (struct member *)members->data);
-        if (may_run && member_has_span(member, watch->check->span))
+    FOR_EACH(struct member, member, watch->deployment->members)
+        if (creation_can_run(watch->deployment, contract, member) &&
+            member_has_span(member, watch->check->span))
             return true;
-    }
     return watch->deployment->build->is_optimised;
 }
 
-/* A creator may make several calls in one transaction, which only transient storage can tell. */
+/* A creator may make several calls in one transaction, which only transient storage can tell. And
+ * alone, a proxy would never meet the code that it runs. */
 static bool prove_alone(const struct check_watch *watch, const struct contract *contract) {
     struct deployment *alone =
         deployment_new(watch->deployment->build, watch->deployment->checks, contract, NULL);
@@ -178,8 +173,8 @@ static bool prove_alone(const struct check_watch *watch, const struct contract *
         return false;
     struct check_watch inner;
     check_watch_init(&inner, alone, watch->check, watch->worker);
-    bool holds =
-        !alone->has_transient && sequences_hold(&alone->scene, &inner.property, 0, watch->worker);
+    bool holds = !alone->has_transient && !(alone->traits & TRAIT_DELEGATES) &&
+                 sequences_hold(&alone->scene, &inner.property, 0, watch->worker);
     check_watch_clear(&inner);
     deployment_free(alone);
     return holds;

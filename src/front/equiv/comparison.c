@@ -19,15 +19,8 @@ const struct abi_entry *pair_function(const struct pair_of_targets *pair, uint32
 
 void comparison_open_arena(const struct comparison *comparison, struct arena *arena,
                            struct terms *tt, struct model *model) {
-    struct target *const *sides = comparison->pair->sides;
-    bool creates = sides[0]->kind == CODE_CREATION;
-    *arena = (struct arena){
-        .evm = {.tt = tt, .fork = FORK_OSAKA, .replay = model},
-        .may_reenter =
-            code_may_write_storage(sides[0]->code) || code_may_write_storage(sides[1]->code),
-        .starts_empty = creates,
-    };
-    arena_init(arena);
+    *arena = (struct arena){.evm = {.tt = tt, .replay = model}};
+    arena_init(arena, comparison->pair->sides, G_N_ELEMENTS(comparison->pair->sides));
 }
 
 struct run_of_sides {
@@ -168,6 +161,10 @@ void comparison_verify(const void *subject, struct worker *worker, struct result
     struct run_of_sides run = {.comparison = comparison};
     comparison_open_arena(comparison, &run.arena, tt, NULL);
     say_what_was_compared(comparison->pair, result);
+    struct target *const *sides = comparison->pair->sides;
+    if (!run.arena.may_be_nested && !run.arena.starts_empty &&
+        (target_has(sides[0], EVM_TSTORE) || target_has(sides[1], EVM_TSTORE)))
+        g_ptr_array_add(result->assumptions, g_strdup(SINGLE_CALLS));
     struct naming naming = pair_naming(comparison->pair);
     struct claim claim = {
         .context = &run,

@@ -58,6 +58,21 @@ static void what_cannot_happen_is_no_violation(void **unused) {
     expect_of_code("5a5a11600757 00 5bfe", "any calldata unknown; ");
 }
 
+static void a_call_back_may_find_transient_storage_set(void **unused) {
+    (void)unused;
+    /* Fails if transient slot 0 is set, and otherwise sets it. The first then calls the sender. */
+    expect_of_code("5f5c601357 60015f5d 5f5f5f5f5f335af150 00 5bfe", "any calldata unknown; ");
+    expect_of_code("5f5c600a57 60015f5d 00 5bfe", "any calldata proved; ");
+}
+
+static void a_word_is_no_length_for_having_a_hash(void **unused) {
+    (void)unused;
+    /* Reads at keccak256(0) + i, if i is below the low byte of slot 0. Then it fails if the top bit
+     * of slot 0 is set. */
+    expect_of_code("5f5460ff165f3510600c57 00 5b 5f3560205f20015450 5f5460ff1c602057 00 00 5bfe",
+                   "any calldata violated; ");
+}
+
 static void the_solver_finds_calldata_that_fuzzing_does_not(void **unused) {
     (void)unused;
     g_autofree char *folder = scratch_folder("bytecode input");
@@ -84,6 +99,8 @@ int main(void) {
         cmocka_unit_test(the_starting_storage_matters),
         cmocka_unit_test(a_callees_panic_is_not_the_callers),
         cmocka_unit_test(what_cannot_happen_is_no_violation),
+        cmocka_unit_test(a_call_back_may_find_transient_storage_set),
+        cmocka_unit_test(a_word_is_no_length_for_having_a_hash),
         cmocka_unit_test(the_solver_finds_calldata_that_fuzzing_does_not),
         cmocka_unit_test(misuse_is_refused),
     };

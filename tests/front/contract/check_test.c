@@ -1,6 +1,10 @@
 #include "support/harness.h"
 
+#include <sys/stat.h>
+
 #define SOURCES "front/contract/sources"
+
+static const char old_solc[] = ASSAY_TOOLS_DIR "/../old-solc/node_modules/solc/solcjs";
 
 static void contracts_are_proved_for_any_transactions(void **unused) {
     (void)unused;
@@ -12,6 +16,29 @@ static void violations_are_shrunk_and_replayed(void **unused) {
     expect_verdicts(SOURCES, "Violated.sol", ARGUMENTS("check", "Violated.sol"));
 }
 
+/* The fuzzer runs first, and would hide a false proof. */
+static void expect_no_proofs(const char *file, const char *const *arguments) {
+    g_autofree char *folder = stage(SOURCES);
+    g_autofree char *source = read_file(folder, file);
+    g_autoptr(GRegex) pattern = g_regex_new("expect: violated (\\S+)", 0, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    struct outcome outcome = run_assay(folder, arguments);
+    assert_true(g_regex_match(pattern, source, 0, &match));
+    do {
+        g_autofree char *name = g_match_info_fetch(match, 1);
+        json_object *result = outcome_result(&outcome, name);
+        if (strstr("unknown or bounded", json_text(result, "verdict")) == NULL)
+            fail_msg("%s", json_compact(result));
+    } while (g_match_info_next(match, NULL));
+    outcome_clear(&outcome);
+}
+
+static void what_is_violated_has_no_proof(void **unused) {
+    (void)unused;
+    expect_no_proofs("Violated.sol",
+                     ARGUMENTS("check", "Violated.sol", "--only-prove", "--json", "--no-cache"));
+}
+
 static void the_compilers_checks_are_results_on_request(void **unused) {
     (void)unused;
     expect_verdicts(SOURCES, "Checks.sol", ARGUMENTS("check", "Checks.sol", "--checks", "all"));
@@ -19,9 +46,21 @@ static void the_compilers_checks_are_results_on_request(void **unused) {
 
 static void an_old_compilers_output_is_read(void **unused) {
     (void)unused;
-    const char *solc = ASSAY_TOOLS_DIR "/../old-solc/node_modules/solc/solcjs";
     expect_verdicts(SOURCES, "Old.sol",
-                    ARGUMENTS("check", "Old.sol", "--checks", "all", "--solc", solc));
+                    ARGUMENTS("check", "Old.sol", "--checks", "all", "--solc", old_solc));
+}
+
+/* Compilers before 0.5.13 give none, and one that is not asked for it does the same. */
+static void a_missing_layout_hides_no_failure(void **unused) {
+    (void)unused;
+    g_autofree char *folder = scratch_folder("older solc");
+    g_autofree char *quoted = g_shell_quote(old_solc);
+    g_autofree char *script =
+        g_strdup_printf("#!/bin/sh\nsed 's/\"storageLayout\"/\"abi\"/' | %s \"$@\"\n", quoted);
+    g_autofree char *solc = scratch_file(folder, "solc", script);
+    assert_int_equal(chmod(solc, S_IRWXU), 0);
+    expect_no_proofs("Old.sol", ARGUMENTS("check", "Old.sol", "--checks", "all", "--solc", solc,
+                                          "--only-prove", "--json", "--no-cache"));
 }
 
 static void optimised_and_deep_contracts_get_honest_verdicts(void **unused) {
@@ -117,8 +156,10 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(contracts_are_proved_for_any_transactions),
         cmocka_unit_test(violations_are_shrunk_and_replayed),
+        cmocka_unit_test(what_is_violated_has_no_proof),
         cmocka_unit_test(the_compilers_checks_are_results_on_request),
         cmocka_unit_test(an_old_compilers_output_is_read),
+        cmocka_unit_test(a_missing_layout_hides_no_failure),
         cmocka_unit_test(optimised_and_deep_contracts_get_honest_verdicts),
         cmocka_unit_test(invariant_tests_heed_their_targets),
         cmocka_unit_test(a_project_is_checked_by_its_sources),

@@ -68,6 +68,7 @@ static void each_kind_of_difference_is_found(void **state) {
     expect(*state, ARGUMENTS("Forwarder", "ForwarderRounding"), "the outgoing calls differ");
     expect(*state, ARGUMENTS("Basket", "BasketSkipsOne", "--loop=10"), "violated");
     expect(*state, ARGUMENTS("Minter", "MinterLateSlip"), "the final storage differs");
+    expect(*state, ARGUMENTS("Latch", "LatchUnread"), "transient storage: slot 0x0");
     expect(*state, ARGUMENTS("Average", "Series"), "one succeeds and the other fails");
 }
 
@@ -85,7 +86,7 @@ static void options_narrow_the_comparison(void **state) {
 
 static void immutables_are_arbitrary(void **state) {
     g_autofree char *cases = stage(folder);
-    expect(cases, ARGUMENTS("Pairs.sol:Fee", "Pairs.sol:NoFee"), "immutable rate = 1");
+    expect(cases, ARGUMENTS("Pairs.sol:Namesakes", "Pairs.sol:NoFee"), "immutable rate");
     expect(cases, ARGUMENTS("Pairs.sol:Guarded", "Pairs.sol:GuardedLate"),
            "the state in which one is made");
     expect_refusal(*state, ARGUMENTS("equiv", "Fee", "NoFee"), "has immutables");

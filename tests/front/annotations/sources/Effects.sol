@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-pragma solidity ^0.8.24;
+pragma solidity ^0.8.28;
 
 contract Changes {
     struct Entry { uint128 score; bool banned; }
@@ -76,5 +76,33 @@ contract Payments {
         if (msg.value > 5) emit Up();
         else emit Down();
         payee.transfer(msg.value);
+    }
+}
+
+contract Marks {
+    bool transient seen;
+
+    // expect: violated Marks.look:86:modifies
+    /// @notice modifies seen if !quietly
+    function look(bool quietly) external {
+        seen = quietly;
+    }
+}
+
+library Counting {
+    function bump(uint256[1] storage count) public {
+        count[0]++;
+    }
+}
+
+contract Delegated {
+    uint256[1] count;
+
+    // expect: unknown Delegated.Bumped saying linked library
+    /// @notice tracks-changes-in count
+    event Bumped();
+
+    function bump() external {
+        Counting.bump(count);
     }
 }

@@ -58,3 +58,13 @@ contract Nursery {
         return new Sapling();
     }
 }
+
+// Each transaction has blobs of its own, but no counterexample has any.
+// expect: bounded Blobs.same
+contract Blobs {
+    bytes32 immutable first = blobhash(0);
+
+    function same() external view {
+        assert(blobhash(0) == first);
+    }
+}

@@ -52,3 +52,24 @@ contract Old {
         items.pop();
     }
 }
+
+// A length that wraps lets an index reach any slot.
+// expect: violated Codex.look
+// expect: violated Codex.retract
+// expect: violated Codex.revise
+contract Codex {
+    uint256 secret;
+    uint256[] pages;
+
+    function retract() external {
+        pages.length--;
+    }
+
+    function revise(uint256 index, uint256 page) external {
+        pages[index] = page;
+    }
+
+    function look() external view {
+        assert(secret == 0);
+    }
+}

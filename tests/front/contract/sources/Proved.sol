@@ -309,6 +309,40 @@ contract Registry {
     }
 }
 
+// expect: proved Names.look saying leases[k]
+contract Names {
+    mapping(string => address) owners;
+    mapping(string => uint256) leases;
+
+    function claim(string calldata name, uint8 term) external {
+        owners[name] = msg.sender;
+        leases[name] = uint256(term) + 1; // mutant: + 1 => + 0
+    }
+
+    function look(string calldata name) external view {
+        assert(owners[name] == address(0) || leases[name] != 0);
+    }
+}
+
+// expect: proved Purses.look saying sum(held[*])
+contract Purses {
+    mapping(bytes => uint256) held;
+    uint256 total = 5;
+
+    constructor() {
+        held[""] = 5;
+    }
+
+    function pay(bytes calldata name) external payable {
+        held[name] += msg.value;
+        total += msg.value; // mutant: msg.value => name.length == 0 ? 0 : msg.value
+    }
+
+    function look(bytes calldata name) external view {
+        assert(name.length == 0 || held[""] + held[name] <= total);
+    }
+}
+
 // expect: proved Step.climb
 // expect: proved Stairs/Step.climb
 contract Step {

@@ -145,3 +145,144 @@ contract Parent {
         new Offspring();
     }
 }
+
+// What the constructor has checked of an immutable holds only once it has succeeded.
+// expect: violated Sealed.constructor
+contract Sealed {
+    uint256 public immutable size;
+
+    constructor(uint256 size_) {
+        size = size_;
+        assert(size_ != 77);
+    }
+}
+
+// expect: violated Funder.fund
+contract Funder {
+    function fund(address payable payee) external payable {
+        require(payee != address(0));
+        bytes32 before = payee.codehash;
+        payee.transfer(msg.value);
+        assert(payee.codehash == before);
+    }
+}
+
+// expect: violated Located.at
+contract Located {
+    function at(bytes calldata data) external pure {
+        uint256 offset;
+        assembly {
+            offset := data.offset
+        }
+        assert(offset == 0x44);
+    }
+}
+
+// No layout covers a namespace, where an empty key looks like an array.
+// expect: violated Nameless.blank
+// expect: violated Nameless.word
+contract Nameless {
+    struct Names {
+        mapping(bytes => bool) taken;
+    }
+
+    struct Space {
+        Names first;
+        Names[] more;
+    }
+
+    function space() private pure returns (Space storage own) {
+        assembly {
+            own.slot := 0x100
+        }
+    }
+
+    constructor() {
+        space().more.push();
+    }
+
+    // No sample has a name taken, which would refute the wrong invariant.
+    function take(bytes calldata name, uint256 pin) external {
+        require(pin ^ (pin >> 1) == 0x5eed5eed5eed5eed);
+        space().first.taken[name] = space().more[0].taken[name] = true;
+    }
+
+    function blank() external view {
+        assert(!space().first.taken[""]);
+    }
+
+    function word() external view {
+        assert(!space().more[0].taken[abi.encode(0)]);
+    }
+}
+
+// expect: violated Scribble.look
+contract Scribble {
+    uint256 notALength = 2 ** 200;
+    bool flag;
+
+    function write(uint256 index) external {
+        assembly {
+            mstore(0, notALength.slot)
+            sstore(add(keccak256(0, 32), index), 1)
+        }
+    }
+
+    function look() external view {
+        assert(!flag);
+    }
+}
+
+// expect: violated Endless.look
+contract Endless {
+    uint256[] items;
+
+    constructor(uint256 length) {
+        assembly {
+            sstore(items.slot, length)
+        }
+    }
+
+    function look() external view {
+        assert(items.length < 2 ** 100);
+    }
+}
+
+// Its assertion holds in its own account, and not in a proxy's.
+// expect: proved|violated Logic.direct
+contract Logic {
+    address immutable self = address(this);
+
+    function direct() external view {
+        assert(address(this) == self);
+    }
+}
+
+contract Proxy {
+    address logic;
+
+    constructor(address logic_) {
+        logic = logic_;
+    }
+
+    fallback() external {
+        (bool done,) = logic.delegatecall(msg.data);
+        require(done);
+    }
+}
+
+// expect: violated Foundry/Logic.direct
+contract Foundry {
+    address immutable logic = address(new Logic());
+
+    function make() external {
+        new Proxy(logic);
+    }
+}
+
+// expect: violated Upgradable/Logic.direct
+contract Upgradable is Proxy(address(new Logic())) {
+    function upgrade(address logic_) external {
+        logic = logic_;
+    }
+}

@@ -389,3 +389,40 @@ contract MinterLateSlip {
         }
     }
 }
+
+contract Latch {
+    function run() external {
+        assembly {
+            if tload(0) { revert(0, 0) }
+            tstore(0, 1)
+            pop(call(gas(), caller(), 0, 0, 0, 0, 0))
+            tstore(0, 0)
+        }
+    }
+}
+
+contract LatchUnread {
+    function run() external {
+        assembly {
+            tstore(0, 1)
+            pop(call(gas(), caller(), 0, 0, 0, 0, 0))
+            tstore(0, 0)
+        }
+    }
+}
+
+abstract contract Base {
+    uint256 private immutable rate = block.number;
+
+    function first() internal view returns (uint256) {
+        return rate;
+    }
+}
+
+contract Namesakes is Base {
+    uint256 private immutable rate = block.timestamp;
+
+    function fee() external view returns (uint256) {
+        return first() ^ rate;
+    }
+}

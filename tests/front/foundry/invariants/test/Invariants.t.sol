@@ -181,3 +181,19 @@ contract Hedgehog {
         return spikes < 600;
     }
 }
+
+contract Scribe {
+    function write(uint64 x, uint64 y) external {
+        require(uint256(x) * 3 + uint256(y) * 5 == 12885229618 && uint256(x) - y == 4294901774);
+        cheats.store(address(0xa11ce), 0, bytes32(uint256(1)));
+    }
+}
+
+contract ScribeTest {
+    Scribe scribe = new Scribe();
+
+    // expect: violated invariant_anAccountWithoutCodeIsBlank
+    function invariant_anAccountWithoutCodeIsBlank() public view {
+        assert(cheats.load(address(0xa11ce), 0) == 0);
+    }
+}
