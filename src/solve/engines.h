@@ -20,3 +20,5 @@ extern const struct engine diagram_engine;
 extern const struct engine iteration_engine;
 extern const struct engine inverse_engine;
 extern const struct engine equality_engine;
+/* The query with the products and quotients of its first steps made free. */
+extern const struct engine tail_engine;

@@ -17,6 +17,29 @@ guint list_find(const GArray *list, term t) {
     return position;
 }
 
+GArray *list_substituted(struct substitution *substitution, const GArray *terms) {
+    GArray *results = list_new();
+    for (guint i = 0; i < terms->len; i++)
+        list_add(results, substitution_apply(substitution, list_at(terms, i)));
+    return results;
+}
+
+bool formula_is_nonlinear(const struct terms *tt, term t) {
+    enum term_op op = term_op(tt, t);
+    return op >= OP_MUL && op <= OP_EXP &&
+           !term_is_const(tt, term_arg(tt, t, term_arity(tt, t) - 1));
+}
+
+term formula_stand_in(struct terms *tt, term t) {
+    char name[24];
+    g_snprintf(name, sizeof name, "term %u", t);
+    term_sort sort = term_sort_of(tt, t);
+    if (!sort_is_vector(sort))
+        return term_var(tt, sort, name);
+    unsigned bits = MAX(1, u256_bit_length(term_facts(tt, t).max));
+    return term_zero_extend(tt, term_var(tt, bits, name), sort);
+}
+
 GArray *formula_variables(const struct terms *tt, const GArray *roots) {
     GArray *cone = list_cone(tt, roots);
     guint kept = 0;

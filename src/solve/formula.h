@@ -49,6 +49,14 @@ static inline bool sort_is_vector(term_sort sort) {
     return sort != SORT_BOOL && sort != SORT_INT;
 }
 
+/* The terms, each with the substitution applied. */
+GArray *list_substituted(struct substitution *substitution, const GArray *terms);
+
+/* Whether it is a product or power of unknowns, or a quotient or remainder by one. */
+bool formula_is_nonlinear(const struct terms *tt, term t);
+/* A variable for the term, always the same, and no wider than the term's facts need. */
+term formula_stand_in(struct terms *tt, term t);
+
 /* The variables under the roots. */
 GArray *formula_variables(const struct terms *tt, const GArray *roots);
 /* How many conjuncts are false in the model, counting no further than `limit`. */

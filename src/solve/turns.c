@@ -4,8 +4,9 @@
 #include "solve/engines.h"
 
 static const struct engine *const engines[] = {
-    &arithmetic_engine, &split_engine,     &diagram_engine,  &sweep_engine,   &z3_integers_engine,
-    &z3_cells_engine,   &iteration_engine, &equality_engine, &inverse_engine, &exhaustion_engine,
+    &arithmetic_engine,  &split_engine,      &diagram_engine,   &sweep_engine,
+    &z3_integers_engine, &z3_cells_engine,   &iteration_engine, &equality_engine,
+    &inverse_engine,     &exhaustion_engine, &tail_engine,
 };
 
 enum {

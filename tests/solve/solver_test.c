@@ -121,6 +121,24 @@ static void swaps_keep_the_product_and_gain_nothing(void **state) {
     assert_proved(b, term_le(b->tt, quote(b, new_y, new_x, out), amount));
 }
 
+static void a_round_trip_needs_no_look_at_the_interest_before_it(void **state) {
+    struct bench *b = *state;
+    term supply = add(b, input(b, 112), number(b, 1));
+    term held = add(b, input(b, 112), number(b, 1));
+    for (int period = 0; period < 12; period++) {
+        term rate = mul(b, input(b, 64), input(b, 32));
+        term growth = add(b, rate, scale(b, rate, rate, mul(b, number(b, 2), wad(b))));
+        term interest = scale(b, held, growth, wad(b));
+        supply = add(b, supply, scale(b, scale(b, interest, input(b, 56), wad(b)), supply, held));
+        held = add(b, held, interest);
+    }
+    term amount = input(b, 112);
+    term shares = scale(b, amount, supply, held);
+    term back = scale(b, shares, add(b, held, amount), add(b, supply, shares));
+    assert_int_equal(ask(b, term_lt(b->tt, amount, back), EFFORT_BRIEF, NULL), ANSWER_UNSAT);
+    assert_found(b, term_lt(b->tt, back, amount), EFFORT_FAIR);
+}
+
 static void vault_round_trips_gain_nothing(void **state) {
     struct bench *b = *state;
     term supply = add(b, input(b, 112), number(b, 1));
@@ -357,6 +375,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         ON_BENCH(swaps_keep_the_product_and_gain_nothing),
         ON_BENCH(vault_round_trips_gain_nothing),
+        ON_BENCH(a_round_trip_needs_no_look_at_the_interest_before_it),
         ON_BENCH(monotony_passes_through_a_chain_of_roundings),
         ON_BENCH(a_round_trip_loses_one_only_above_par),
         ON_BENCH(remainders_distribute),

@@ -21,12 +21,6 @@ struct sweep {
     GHashTable *merged;  /* a candidate -> the earlier one that it equals */
 };
 
-static bool is_hard(const struct terms *tt, term t) {
-    enum term_op op = term_op(tt, t);
-    return op >= OP_MUL && op <= OP_EXP &&
-           !term_is_const(tt, term_arg(tt, t, term_arity(tt, t) - 1));
-}
-
 static unsigned share(const struct query *query) {
     return query->depth == 0 && query->census.nonlinear >= 2 ? SHARE : 0;
 }
@@ -78,15 +72,15 @@ static void *start(const struct query *query) {
     for (guint i = 0; i < cone->len; i++) {
         term t = list_at(cone, i);
         for (unsigned k = 0; k < term_arity(tt, t); k++) {
-            if (is_hard(tt, t) || table_get(above_hard, term_arg(tt, t, k)))
+            if (formula_is_nonlinear(tt, t) || table_get(above_hard, term_arg(tt, t, k)))
                 table_put(above_hard, t, true);
-            if (is_hard(tt, t))
+            if (formula_is_nonlinear(tt, t))
                 table_put(wanted, term_arg(tt, t, k), true);
         }
     }
     for (guint i = 0; i < cone->len; i++) {
         term t = list_at(cone, i);
-        if ((is_hard(tt, t) || table_get(wanted, t)) && !term_is_const(tt, t) &&
+        if ((formula_is_nonlinear(tt, t) || table_get(wanted, t)) && !term_is_const(tt, t) &&
             sort_is_vector(term_sort_of(tt, t)))
             list_add(sweep->candidates, t);
     }
@@ -134,12 +128,10 @@ static term differ_freely(struct terms *tt, term a, term b) {
     struct substitution *freeing = substitution_new(tt);
     for (guint i = 0; i < cone_b->len; i++) {
         term t = list_at(cone_b, i);
-        if (!is_hard(tt, t) || !table_get(under_a, t) || !sort_is_vector(term_sort_of(tt, t)))
+        if (!formula_is_nonlinear(tt, t) || !table_get(under_a, t) ||
+            !sort_is_vector(term_sort_of(tt, t)))
             continue;
-        g_autofree char *name = g_strdup_printf("term %u", t);
-        unsigned bits = MAX(1, u256_bit_length(term_facts(tt, t).max));
-        substitution_bind(freeing, t,
-                          term_zero_extend(tt, term_var(tt, bits, name), term_sort_of(tt, t)));
+        substitution_bind(freeing, t, formula_stand_in(tt, t));
     }
     term differ = substitution_apply(freeing, term_not(tt, term_eq(tt, a, b)));
     substitution_free(freeing);
