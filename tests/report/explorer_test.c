@@ -28,6 +28,21 @@ static void coverage_counts_feasible_paths_only(void **state) {
                             "no property reaches idle at src/Ledger.sol:20\n");
 }
 
+/* A result holds only what it reached, and the rest of its contract comes from the plan. */
+static void a_cached_result_leaves_out_no_unreached_line(void **state) {
+    (void)state;
+    g_autofree char *folder = stage_apart("cli/project", "cached-coverage");
+    for (int run = 0; run < 2; run++) {
+        struct outcome outcome =
+            run_assay(folder, ARGUMENTS("equiv", "src/Ledger.sol:Ledger", "src/Ledger.sol:Ledger",
+                                        "--function=forget", "--coverage"));
+        assert_contains(outcome.out, run == 0 ? "1 proved" : "1 from the cache");
+        assert_contains(outcome.out, "no property reaches credit at src/Ledger.sol:7");
+        assert_null(strstr(outcome.out, "reaches forget"));
+        outcome_clear(&outcome);
+    }
+}
+
 static void sequences_have_coverage_a_graph_and_steps(void **state) {
     (void)state;
     g_autofree char *folder = scratch_folder("sequence record");
@@ -182,6 +197,7 @@ static void the_page_works_by_keyboard(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(coverage_counts_feasible_paths_only),
+        cmocka_unit_test(a_cached_result_leaves_out_no_unreached_line),
         cmocka_unit_test(sequences_have_coverage_a_graph_and_steps),
         cmocka_unit_test(the_explorer_shows_graphs_and_steps),
         cmocka_unit_test(the_explorer_decides_one_node_again),
