@@ -106,16 +106,39 @@ void catalog_add_artifact(struct catalog *catalog, const char *file, const char 
     item->sources = sources;
 }
 
+struct text {
+    const char *at;
+    const char *end;
+};
+
+static GMappedFile *map_artifact(const struct item *item, struct text *text) {
+    GMappedFile *file = g_mapped_file_new(item->file, false, NULL);
+    const char *contents = file ? g_mapped_file_get_contents(file) : NULL;
+    text->at = contents ? contents : "";
+    text->end = text->at + (contents ? g_mapped_file_get_length(file) : 0);
+    return file;
+}
+
+static bool skip_past(struct text *text, const char *needle) {
+    const char *found = memmem(text->at, text->end - text->at, needle, strlen(needle));
+    if (found)
+        text->at = found + strlen(needle);
+    return found != NULL;
+}
+
 /* A build for Halmos leaves each source's syntax tree in its artifacts, as nearly all of their
  * size. Forge writes only the source's id after it. */
-static json_object *read_without_tree(const char *file, GError **error) {
-    size_t size = 0;
-    g_autofree char *text = file_read_bytes(file, MAX_ARTIFACT_SIZE, &size, error);
-    char *tree = text ? strstr(text, ",\"ast\":{") : NULL;
-    const char *last = tree ? strrchr(tree, ',') : NULL;
-    if (last && g_str_has_prefix(last - 1, "},\"id\":") && !strstr(last, "}}"))
-        memmove(tree, last, strlen(last) + 1);
-    return text ? json_parse(text, file, error) : NULL;
+static json_object *read_without_tree(const struct item *item, GError **error) {
+    static const char key[] = ",\"ast\":{";
+    struct text text;
+    G_GNUC_UNUSED g_autoptr(GMappedFile) file = map_artifact(item, &text);
+    const char *start = text.at;
+    const char *last = skip_past(&text, key) ? memrchr(text.at, ',', text.end - text.at) : NULL;
+    g_autofree char *tail = last ? g_strndup(last - 1, text.end - last + 1) : NULL;
+    if (!tail || !g_str_has_prefix(tail, "},\"id\":") || strstr(tail, "}}") || text.end - start > MAX_ARTIFACT_SIZE)
+        return json_read_file(item->file, MAX_ARTIFACT_SIZE, error);
+    g_autoptr(GString) kept = g_string_new_len(start, text.at - strlen(key) - start);
+    return json_parse(g_string_append(kept, tail + 1)->str, item->file, error);
 }
 
 /* What stays in memory makes each fork of a worker slower. */
@@ -137,7 +160,7 @@ static struct contract *load(struct item *item, GError **error) {
     if (item->contract)
         return item->contract;
     g_autoptr(GError) cause = NULL;
-    g_autoptr(json_object) json = read_without_tree(item->file, &cause);
+    g_autoptr(json_object) json = read_without_tree(item, &cause);
     if (json)
         item->contract = contract_from_json(json, item->path, item->name, item->sources, &cause);
     if (item->contract)
@@ -148,26 +171,6 @@ static struct contract *load(struct item *item, GError **error) {
         fail_with(error, "cannot read the artifact of %s: %s; run `forge clean` and build again",
                   item->id, cause->message);
     return item->contract;
-}
-
-struct text {
-    const char *at;
-    const char *end;
-};
-
-static GMappedFile *map_artifact(const struct item *item, struct text *text) {
-    GMappedFile *file = g_mapped_file_new(item->file, false, NULL);
-    const char *contents = file ? g_mapped_file_get_contents(file) : NULL;
-    text->at = contents ? contents : "";
-    text->end = text->at + (contents ? g_mapped_file_get_length(file) : 0);
-    return file;
-}
-
-static bool skip_past(struct text *text, const char *needle) {
-    const char *found = memmem(text->at, text->end - text->at, needle, strlen(needle));
-    if (found)
-        text->at = found + strlen(needle);
-    return found != NULL;
 }
 
 static struct glance glance_at(struct text text, const char *key) {
