@@ -135,7 +135,8 @@ static json_object *read_without_tree(const struct item *item, GError **error) {
     const char *start = text.at;
     const char *last = skip_past(&text, key) ? memrchr(text.at, ',', text.end - text.at) : NULL;
     g_autofree char *tail = last ? g_strndup(last - 1, text.end - last + 1) : NULL;
-    if (!tail || !g_str_has_prefix(tail, "},\"id\":") || strstr(tail, "}}") || text.end - start > MAX_ARTIFACT_SIZE)
+    if (!tail || !g_str_has_prefix(tail, "},\"id\":") || strstr(tail, "}}") ||
+        text.end - start > MAX_ARTIFACT_SIZE)
         return json_read_file(item->file, MAX_ARTIFACT_SIZE, error);
     g_autoptr(GString) kept = g_string_new_len(start, text.at - strlen(key) - start);
     return json_parse(g_string_append(kept, tail + 1)->str, item->file, error);

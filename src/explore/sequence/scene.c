@@ -55,6 +55,9 @@ GArray *scene_entries(const struct scene *scene, const struct world *world) {
         /* Even a contract without functions can be sent ether. */
         if (entries->len == count)
             g_array_append_vals(entries, &(struct entry){*address, contract, NULL}, 1);
+        for (unsigned i = entries->len; scene->admits != NULL && i-- > count;)
+            if (!scene->admits(scene->admitter, &g_array_index(entries, struct entry, i)))
+                g_array_remove_index(entries, i);
     }
     return entries;
 }

@@ -18,6 +18,8 @@ enum {
 /* For a proof about code that writes transient storage. */
 #define SINGLE_CALLS "no outsider makes two calls in a row within one transaction"
 
+struct entry;
+
 struct scene {
     const struct evm *evm; /* whose terms, fork and hooks each run takes */
     const struct naming *naming;
@@ -29,6 +31,9 @@ struct scene {
     /* struct entry. NULL for all those of the contracts that transactions have created. */
     const GArray *entries;
     bool adds_created; /* has those too, besides `entries` */
+    /* If not NULL, only those of them that it admits. */
+    bool (*admits)(const void *admitter, const struct entry *entry);
+    const void *admitter;
 
     /* Unknown accounts may have any code, ether may be forced in, and blocks differ at will. */
     bool has_outsiders;

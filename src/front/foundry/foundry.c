@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "evm/chain.h"
+#include "front/foundry/getters.h"
 #include "front/foundry/invariant.h"
 #include "front/foundry/keys.h"
 #include "front/foundry/written.h"
@@ -93,6 +94,27 @@ static bool is_test_contract(const struct contract *contract) {
     return constructor == NULL || constructor->inputs->count == 0;
 }
 
+static struct suite *add_suite(const struct workspace *workspace, const struct contract *contract,
+                               GPtrArray *preparations, struct plan *plan, GError **error) {
+    struct suite *suite = suite_new(workspace, contract, preparations, error);
+    if (suite == NULL)
+        return NULL;
+    plan_keep(plan, suite, (GDestroyNotify)suite_free);
+    return written_read(suite, error) ? suite : NULL;
+}
+
+/* A test for which `beforeTestSetup` asks for further calls gets a suite of its own. */
+static struct suite *prepared_suite(struct suite *suite, const struct abi_entry *function,
+                                    struct plan *plan, GError **error) {
+    g_autoptr(GPtrArray) calls = g_ptr_array_new_with_free_func((GDestroyNotify)g_byte_array_unref);
+    if (getter_preparations(suite, function, calls))
+        return calls->len > 0 ? add_suite(suite->workspace, suite->contract, calls, plan, error)
+                              : suite;
+    fail_with(error, "%s: beforeTestSetup of %s depends on arbitrary values", suite->contract->path,
+              suite->contract->name);
+    return NULL;
+}
+
 static bool plan_contract(const struct workspace *workspace, const struct contract *contract,
                           struct plan *plan, GError **error) {
     struct suite *suite = NULL;
@@ -104,15 +126,14 @@ static bool plan_contract(const struct workspace *workspace, const struct contra
         if (kind == TEST_NONE || !plan_wants(plan, name))
             continue;
         if (suite == NULL) {
-            suite = suite_new(workspace, contract, error);
+            suite = add_suite(workspace, contract, NULL, plan, error);
             if (suite == NULL)
-                return false;
-            plan_keep(plan, suite, (GDestroyNotify)suite_free);
-            if (!written_read(suite, error))
                 return false;
             key = suite_key(suite);
         }
-        struct test *test = test_new(suite, function, kind, error);
+        struct suite *own =
+            kind == TEST_FUZZ ? prepared_suite(suite, function, plan, error) : suite;
+        struct test *test = own != NULL ? test_new(own, function, kind, error) : NULL;
         if (test == NULL)
             return false;
         plan_add(plan,
@@ -121,7 +142,7 @@ static bool plan_contract(const struct workspace *workspace, const struct contra
                               .subject = test,
                               .free_subject = test_free,
                               .place = {.file = g_strdup(contract->path)},
-                              .key = g_strdup(key)});
+                              .key = own == suite ? g_strdup(key) : NULL});
     }
     return true;
 }

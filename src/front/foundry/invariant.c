@@ -101,6 +101,9 @@ static void verify_from(struct test *test, struct scene scene, struct worker *wo
     scene.evm = &suite->rig.evm;
     scene.naming = &suite->rig.naming;
     scene.entries = targets.entries;
+    scene.adds_created = !echidna;
+    scene.admits = targets_admit;
+    scene.admitter = &targets;
     scene.time_passes = echidna || settings->delays_calls || test->settings.is_for_halmos;
     scene.senders = targets.senders;
     scene.barred = targets.barred;

@@ -8,7 +8,10 @@ static void say_set_up(const struct suite *suite, json_object *recipe) {
     recipe_import(recipe, suite->contract);
     recipe_say_chain(part, suite->workspace->chain);
     recipe_say(part, "setUpAs(creationCode(), %s);", has_set_up ? "true" : "false");
-    recipe_say(recipe_part(recipe, RECIPE_OPENING), "becomeTest();");
+    json_object *opening = recipe_part(recipe, RECIPE_OPENING);
+    recipe_say(opening, "becomeTest();");
+    for (unsigned i = 0; i < suite->preparations->len; i++)
+        recipe_say(opening, "failOnRevert(run(%b, gasleft()));", suite->preparations->pdata[i]);
 }
 
 static void say_values(const struct rig *rig, json_object *recipe) {

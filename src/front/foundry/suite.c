@@ -107,21 +107,31 @@ struct state *suite_genesis(const struct suite *suite, struct rig *rig) {
     return state;
 }
 
+static void begin_call(const struct suite *suite, struct state *state, struct data input,
+                       uint64_t gas) {
+    struct word address = suite_address(suite, state);
+    state_begin(state, (struct message){.kind = EVM_CALL,
+                                        .sender = word_of(settings_of(suite)->sender),
+                                        .recipient = address,
+                                        .code_address = address,
+                                        .input = input,
+                                        .gas = gas});
+}
+
 void suite_begin_call(const struct suite *suite, struct state *state,
                       const struct abi_entry *function, uint64_t gas) {
-    struct word address = suite_address(suite, state);
-    struct message message = {.kind = EVM_CALL,
-                              .sender = word_of(settings_of(suite)->sender),
-                              .recipient = address,
-                              .code_address = address,
-                              .gas = gas};
-    data_append_word(state->evm->tt, &message.input, word_small(function->selector), SELECTOR_SIZE);
-    state_begin(state, message);
+    struct data input = {0};
+    data_append_word(state->evm->tt, &input, word_small(function->selector), SELECTOR_SIZE);
+    begin_call(suite, state, input, gas);
+}
+
+static const struct abi_entry *set_up_of(const struct suite *suite) {
+    return contract_function(suite->contract, hash_selector("setUp()"));
 }
 
 bool suite_begin_step(const struct suite *suite, struct state *state, unsigned step) {
     uint64_t gas = (uint64_t)1 << SET_UP_GAS_BITS;
-    const struct abi_entry *set_up = contract_function(suite->contract, hash_selector("setUp()"));
+    const struct abi_entry *set_up = set_up_of(suite);
     if (step == 0) {
         state_begin(state, (struct message){.kind = EVM_CREATE,
                                             .sender = word_of(settings_of(suite)->sender),
@@ -129,9 +139,15 @@ bool suite_begin_step(const struct suite *suite, struct state *state, unsigned s
                                             .gas = gas});
         return true;
     }
-    if (step > 1 || set_up == NULL)
+    if (step == 1 && set_up != NULL) {
+        suite_begin_call(suite, state, set_up, gas);
+        return true;
+    }
+    unsigned index = step - 1 - (set_up != NULL);
+    if (index >= suite->preparations->len)
         return false;
-    suite_begin_call(suite, state, set_up, gas);
+    const GByteArray *input = suite->preparations->pdata[index];
+    begin_call(suite, state, data_new(input->data, input->len), gas);
     return true;
 }
 
@@ -214,7 +230,9 @@ static bool run_set_up(struct set_up *set_up, const struct exploration *explorat
         for (unsigned i = 0; i < suite->ready->len; i++)
             if (!suite_begin_step(suite, suite->ready->pdata[i], step))
                 return true;
-        const char *what = step > 0 ? "setUp" : "the constructor";
+        const char *what = step == 0                               ? "the constructor"
+                           : step == 1 && set_up_of(suite) != NULL ? "setUp"
+                                                                   : "a call from beforeTestSetup";
         g_autoptr(GPtrArray) begun = suite->ready;
         suite->ready = states_new();
         bool explored = true;
@@ -275,16 +293,16 @@ bool suite_read_settings(const struct suite *suite, const struct abi_entry *func
 }
 
 struct suite *suite_new(const struct workspace *workspace, const struct contract *contract,
-                        GError **error) {
+                        GPtrArray *preparations, GError **error) {
     struct suite *suite = g_new0(struct suite, 1);
     suite->workspace = workspace;
     suite->contract = contract;
+    suite->preparations = preparations != NULL ? g_ptr_array_ref(preparations) : g_ptr_array_new();
     suite->libraries = libraries_new();
     suite->ready = states_new();
     suite->gaps = states_new();
     rig_init(&suite->rig, suite, NULL);
-    if (!suite_read_settings(suite, contract_function(contract, hash_selector("setUp()")),
-                             &suite->settings, error) ||
+    if (!suite_read_settings(suite, set_up_of(suite), &suite->settings, error) ||
         !link_in_project(workspace->tt, workspace->project, contract, CODE_CREATION,
                          suite->libraries, &suite->code, error) ||
         !set_up_suite(suite, error))
@@ -296,6 +314,7 @@ void suite_free(struct suite *suite) {
     g_clear_pointer(&suite->written, written_free);
     g_ptr_array_unref(suite->ready);
     g_ptr_array_unref(suite->gaps);
+    g_ptr_array_unref(suite->preparations);
     g_array_unref(suite->libraries);
     data_clear(&suite->code);
     rig_clear(&suite->rig);

@@ -35,6 +35,7 @@ struct suite {
     struct test_settings settings; /* of set-up */
     GArray *libraries;             /* struct linked */
     struct data code;
+    GPtrArray *preparations; /* the calls that follow setUp, each a GByteArray */
     struct rig rig;
     GPtrArray *ready;        /* the states that setUp can end in */
     GPtrArray *gaps;         /* the states in which it was cut off, or met something unsupported */
@@ -42,9 +43,10 @@ struct suite {
     struct written *written; /* see front/foundry/written.h; may be NULL */
 };
 
-/* A constructor or setUp that can fail an assertion, or always reverts, is an error. */
+/* A constructor or setUp that can fail an assertion, or always reverts, is an error. The
+ * preparations may be NULL. */
 struct suite *suite_new(const struct workspace *workspace, const struct contract *contract,
-                        GError **error);
+                        GPtrArray *preparations, GError **error);
 void suite_free(struct suite *suite);
 /* Of one of its functions, or for NULL of the contract. Clear the settings either way. */
 bool suite_read_settings(const struct suite *suite, const struct abi_entry *function,
@@ -59,7 +61,8 @@ void rig_list_values(const struct rig *rig, GArray *bindings);
 struct word suite_address(const struct suite *suite, struct state *state);
 /* The state before the test contract is deployed. */
 struct state *suite_genesis(const struct suite *suite, struct rig *rig);
-/* Set-up is a list of transactions: the constructor and setUp. False past the last. */
+/* Set-up is a list of transactions: the constructor, setUp and the preparations. False past the
+ * last. */
 bool suite_begin_step(const struct suite *suite, struct state *state, unsigned step);
 /* Begins a call from Forge's sender to the test contract, with the selector alone as input. */
 void suite_begin_call(const struct suite *suite, struct state *state,

@@ -6,6 +6,9 @@
 #include "front/foundry/suite.h"
 
 struct targets {
+    struct suite *suite;
+    GArray *wanted; /* struct mention, as is the next */
+    GArray *unwanted;
     GArray *entries; /* struct entry */
     GArray *senders; /* of u256; empty for anyone */
     GArray *barred;
@@ -17,3 +20,5 @@ struct targets {
 void targets_init(struct targets *targets, struct suite *suite, const struct state *start,
                   bool is_echidna);
 void targets_clear(struct targets *targets);
+/* Whether a function of a contract that a transaction has created is a target too. */
+bool targets_admit(const void *targets, const struct entry *entry);

@@ -68,7 +68,8 @@ static void make_copy(struct written *written, const struct suite *suite, json_o
     written->marked = compile_again(suite, metadata, sources, error);
     const struct contract *contract =
         written->marked != NULL ? compilation_contract(written->marked, name, error) : NULL;
-    written->suite = contract != NULL ? suite_new(suite->workspace, contract, error) : NULL;
+    written->suite =
+        contract != NULL ? suite_new(suite->workspace, contract, suite->preparations, error) : NULL;
 }
 
 bool written_read(struct suite *suite, GError **error) {

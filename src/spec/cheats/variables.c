@@ -27,26 +27,44 @@ static bool set_variable(const struct cheat_call *call) {
     return true;
 }
 
+static gboolean expand_reference(const GMatchInfo *match, GString *out, void *variables) {
+    g_autofree char *name = g_match_info_fetch(match, 1);
+    g_autofree char *escaped = g_match_info_fetch(match, 2);
+    const char *value =
+        g_getenv(name) != NULL ? g_getenv(name) : g_hash_table_lookup(variables, name);
+    if (name[0] == '\0')
+        value = g_str_equal(escaped, "n") ? "\n" : escaped;
+    g_string_append(out, value != NULL ? value : "");
+    return false;
+}
+
+/* Values may use variables and escapes, except in single quotes. The first of a name counts. */
+static GHashTable *read_env_file(const char *root) {
+    GHashTable *variables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autofree char *path = g_build_filename(root, ".env", NULL);
+    g_autofree char *text = file_read_text(path, MEBIBYTE, NULL);
+    g_auto(GStrv) parts =
+        g_regex_split_simple("^\\h*(?:export\\h+)?([\\w.]+)\\h*=\\h*(?|(')([^']*)'|(\")((?:[^"
+                             "\"\\\\]|\\\\.)*+)\"|()(?!#)(\\S*)|()())",
+                             text != NULL ? text : "", G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+    g_autoptr(GRegex) reference =
+        g_regex_new("(?|\\$\\{([\\w.]+)\\}|\\$([[:alnum:]]+)|()\\\\(.))", G_REGEX_RAW, 0, NULL);
+    for (size_t i = 1, count = g_strv_length(parts); i + 2 < count; i += 4)
+        if (!g_hash_table_contains(variables, parts[i]))
+            g_hash_table_insert(variables, g_strdup(parts[i]),
+                                parts[i + 1][0] == '\''
+                                    ? g_strdup(parts[i + 2])
+                                    : g_regex_replace_eval(reference, parts[i + 2], -1, 0, 0,
+                                                           expand_reference, variables, NULL));
+    return variables;
+}
+
 /* Forge loads the project's .env file under its own environment. */
 static char *outer_variable(const struct cheats *cheats, const char *name) {
     if (g_getenv(name) != NULL)
         return g_strdup(g_getenv(name));
-    g_autofree char *path = g_build_filename(project_settings(cheats->project)->root, ".env", NULL);
-    g_autofree char *text = file_read_text(path, MEBIBYTE, NULL);
-    g_autofree char *escaped = g_regex_escape_string(name, -1);
-    g_autofree char *pattern = g_strdup_printf("^\\h*(?:export\\h+)?%s\\h*=\\h*(.*)$", escaped);
-    g_autoptr(GRegex) line = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    if (text == NULL || line == NULL || !g_regex_match(line, text, 0, &match))
-        return NULL;
-    g_autofree char *value = g_match_info_fetch(match, 1);
-    if (value[0] != '"' && value[0] != '\'') {
-        char *comment = strstr(value, " #");
-        return g_strchomp(
-            g_strndup(value, comment != NULL ? (size_t)(comment - value) : strlen(value)));
-    }
-    g_auto(GStrv) words = NULL;
-    return g_strdup(g_shell_parse_argv(value, NULL, &words, NULL) ? words[0] : "");
+    g_autoptr(GHashTable) variables = read_env_file(project_settings(cheats->project)->root);
+    return g_strdup(g_hash_table_lookup(variables, name));
 }
 
 /* NULL if it is not set. */
@@ -90,6 +108,16 @@ static bool return_last_argument(const struct cheat_call *call) {
     return true;
 }
 
+/* Forge's parser of values drops the space after a string, and one pair of quotes around it. */
+static void bare(char *text) {
+    size_t length = strlen(g_strchomp(text));
+    if (length < 2 || strchr("'\"", text[0]) == NULL ||
+        strchr(text + 1, text[0]) != text + length - 1)
+        return;
+    memmove(text, text + 1, length - 2);
+    text[length - 2] = '\0';
+}
+
 static bool read_variable(const struct cheat_call *call) {
     bool has_default = call->variant;
     const struct abi_type *type =
@@ -110,9 +138,11 @@ static bool read_variable(const struct cheat_call *call) {
         g_strfreev(items);
         items = g_new0(char *, 1);
     }
-    if (value != NULL &&
-        cheat_return_parsed(call, type,
-                            is_list ? (const char **)items : (const char *[]){value, NULL}))
+    char **texts = is_list ? items : (char *[]){value, NULL};
+    bool has_strings = (is_list ? type->element : type)->kind == ABI_STRING;
+    for (char **text = texts; has_strings && value != NULL && *text != NULL; text++)
+        bare(*text);
+    if (value != NULL && cheat_return_parsed(call, type, (const char **)texts))
         return true;
     if (has_default)
         return return_last_argument(call);

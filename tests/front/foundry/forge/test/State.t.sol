@@ -187,4 +187,19 @@ contract StateTest {
     function test_fails_storeInPrecompile() public {
         vm.store(address(1), 0, 0);
     }
+
+    function fill(uint256 next) external {
+        box.put(box.value() + next);
+    }
+
+    function beforeTestSetup(bytes4 test) external view returns (bytes[] memory calls) {
+        calls = new bytes[](test == this.test_prepared.selector ? 2 : 0);
+        for (uint256 i = 0; i < calls.length; i++) {
+            calls[i] = abi.encodeCall(this.fill, (4 + i));
+        }
+    }
+
+    function test_prepared() public view {
+        assert(box.value() == 9);
+    }
 }

@@ -136,4 +136,13 @@ contract TextTest {
         vm.assertEq(abi.decode(vm.parseToml(toml, ".a.f"), (string)), "-inf");
         vm.assertEq(vm.parseTomlKeys(toml, "$")[2], "a");
     }
+
+    function test_envFile() public {
+        vm.assertEq(vm.envString("ASSAY_EMPTY"), "");
+        vm.assertEq(vm.envString("ASSAY_JOINED"), "<two words>#kept");
+        vm.assertEq(vm.envString("ASSAY_QUOTED"), "${ASSAY_FROM_FILE}");
+        vm.assertEq(vm.envString("ASSAY_ESCAPED"), 'a"\nb');
+        vm.setEnv("ASSAY_SPACED", "'a, b' ");
+        vm.assertEq(vm.envString("ASSAY_SPACED"), "a, b");
+    }
 }

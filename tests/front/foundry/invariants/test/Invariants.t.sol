@@ -197,3 +197,36 @@ contract ScribeTest {
         assert(cheats.load(address(0xa11ce), 0) == 0);
     }
 }
+
+contract Nest {
+    Dial public chick;
+
+    function hatch() external {
+        chick = new Dial();
+    }
+}
+
+contract NestTest {
+    Nest nest = new Nest();
+
+    // expect: violated invariant_laterContractsAreLeftAlone saying Dial::
+    function invariant_laterContractsAreLeftAlone() public view {
+        assert(address(nest.chick()) == address(0) || nest.chick().value() == 0);
+    }
+}
+
+struct ArtifactSelectors {
+    string artifact;
+    bytes4[] selectors;
+}
+
+// expect: proved OtherArtifactTest.invariant_even
+contract OtherArtifactTest is DialTest {
+    Kettle kettle = new Kettle();
+
+    function targetArtifactSelectors() public pure returns (ArtifactSelectors[] memory list) {
+        list = new ArtifactSelectors[](1);
+        list[0] = ArtifactSelectors("test/Invariants.t.sol:Kettle", new bytes4[](1));
+        list[0].selectors[0] = Kettle.warm.selector;
+    }
+}
