@@ -108,14 +108,17 @@ static bool return_last_argument(const struct cheat_call *call) {
     return true;
 }
 
-/* Forge's parser of values drops the space after a string, and one pair of quotes around it. */
-static void bare(char *text) {
-    size_t length = strlen(g_strchomp(text));
-    if (length < 2 || strchr("'\"", text[0]) == NULL ||
-        strchr(text + 1, text[0]) != text + length - 1)
-        return;
+/* Forge's parser of values drops the quotes around a string, or else the space after it. False if
+ * an opening quote is not closed at the very end. */
+static bool bare(char *text) {
+    size_t length = strlen(text);
+    if (text[0] != '"' && text[0] != '\'')
+        return g_strchomp(text) != NULL;
+    if (strchr(text + 1, text[0]) != text + length - 1)
+        return false;
     memmove(text, text + 1, length - 2);
     text[length - 2] = '\0';
+    return true;
 }
 
 static bool read_variable(const struct cheat_call *call) {
@@ -140,9 +143,10 @@ static bool read_variable(const struct cheat_call *call) {
     }
     char **texts = is_list ? items : (char *[]){value, NULL};
     bool has_strings = (is_list ? type->element : type)->kind == ABI_STRING;
-    for (char **text = texts; has_strings && value != NULL && *text != NULL; text++)
-        bare(*text);
-    if (value != NULL && cheat_return_parsed(call, type, (const char **)texts))
+    bool parses = value != NULL;
+    for (char **text = texts; has_strings && parses && *text != NULL; text++)
+        parses = bare(*text);
+    if (parses && cheat_return_parsed(call, type, (const char **)texts))
         return true;
     if (has_default)
         return return_last_argument(call);

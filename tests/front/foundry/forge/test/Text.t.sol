@@ -142,7 +142,7 @@ contract TextTest {
         vm.assertEq(vm.envString("ASSAY_JOINED"), "<two words>#kept");
         vm.assertEq(vm.envString("ASSAY_QUOTED"), "${ASSAY_FROM_FILE}");
         vm.assertEq(vm.envString("ASSAY_ESCAPED"), 'a"\nb');
-        vm.setEnv("ASSAY_SPACED", "'a, b' ");
+        vm.setEnv("ASSAY_SPACED", "'a, b'");
         vm.assertEq(vm.envString("ASSAY_SPACED"), "a, b");
     }
 }
