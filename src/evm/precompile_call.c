@@ -18,12 +18,22 @@ enum {
 };
 
 static const char recovery_name[] = "ecrecover";
+static const char key_address_name[] = "address of key";
 
 term recovered_signer(struct terms *tt, const struct word arguments[4]) {
     term terms[4];
     for (int i = 0; i < 4; i++)
         terms[i] = word_term(tt, arguments[i]);
     return term_apply(tt, ADDRESS_BITS, recovery_name, terms, 4);
+}
+
+term address_of_key(struct terms *tt, term key) {
+    return term_apply(tt, ADDRESS_BITS, key_address_name, &key, 1);
+}
+
+bool is_signer(const struct terms *tt, term t) {
+    return term_op(tt, t) == OP_APPLY && (g_str_equal(term_name(tt, t), recovery_name) ||
+                                          g_str_equal(term_name(tt, t), key_address_name));
 }
 
 static void load_words(struct terms *tt, struct data input, struct word *words, unsigned count) {

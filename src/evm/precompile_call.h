@@ -5,6 +5,10 @@
 
 /* The address recovered from digest, v, r and s, or zero if there is none. It is uninterpreted. */
 term recovered_signer(struct terms *tt, const struct word arguments[4]);
+/* The address of a private key, likewise. */
+term address_of_key(struct terms *tt, term key);
+/* Whether a term is from one of those two. */
+bool is_signer(const struct terms *tt, term t);
 /* A signature recovers different keys from digests that differ modulo the curve's order. That their
  * addresses differ too, and that a hash lies below the order, is assumed as for other hashes. */
 void assume_one_digest(struct state *state, const struct word arguments[4]);

@@ -2,7 +2,7 @@
  * of term. */
 #pragma once
 
-#include "solve/solver.h"
+#include "term/term.h"
 
 #include <glib.h>
 
@@ -12,7 +12,3 @@
 
 /* The conjuncts, and what that assumption says of their digests. NULL if it says nothing. */
 GArray *cut_digests_apart(struct terms *tt, const GArray *conjuncts);
-
-/* Hashes many inputs to find some on which digests of a few bits collide, or take a wanted value.
- * Returns a model of the conjuncts, or NULL. */
-struct model *cut_digests_search(struct solver *solver, struct terms *tt, const GArray *conjuncts);

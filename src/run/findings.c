@@ -3,7 +3,9 @@
 #include "base/each.h"
 #include "explore/loop/universals.h"
 #include "run/cut_digests.h"
+#include "run/digest_search.h"
 #include "run/lessons.h"
+#include "solve/formula.h"
 #include "term/walk.h"
 
 enum {
@@ -46,25 +48,49 @@ void findings_clear(struct findings *findings) {
 
 /* ---- Settling ---- */
 
-static enum answer check(struct findings *findings, const GArray *conjuncts, enum effort effort,
-                         struct model **model) {
-    struct solver *solver = findings->solver;
+static enum answer ask(const struct findings *findings, const GArray *conjuncts, enum effort effort,
+                       struct model **model) {
+    return solver_check(findings->solver, list_items(conjuncts), conjuncts->len, effort, model);
+}
+
+/* For a question that may turn on the values of digests. */
+static enum answer ask_again(struct findings *findings, const GArray *conjuncts, enum effort effort,
+                             struct model **model) {
     struct terms *tt = findings->claim->evm->tt;
+    g_autoptr(GArray) tabulated = digests_tabulate(tt, conjuncts);
     enum answer answer =
-        solver_check(solver, (const term *)conjuncts->data, conjuncts->len, effort, model);
-    /* Unless it is asked for a model, the solver does not tell what stopped it. */
-    if (answer != ANSWER_UNKNOWN || effort == EFFORT_GLANCE ||
-        (model != NULL && solver_obstacle(solver) != OBSTACLE_NEEDS_PREIMAGE))
+        tabulated != NULL ? ask(findings, tabulated, effort, model) : ANSWER_UNKNOWN;
+    if (answer != ANSWER_UNKNOWN)
         return answer;
     if (model != NULL && effort == EFFORT_FAIR &&
-        (*model = cut_digests_search(solver, tt, conjuncts)) != NULL)
+        (*model = digests_search(findings->solver, tt, conjuncts)) != NULL)
         return ANSWER_SAT;
     g_autoptr(GArray) apart = cut_digests_apart(tt, conjuncts);
-    if (apart != NULL)
-        answer = solver_check(solver, (const term *)apart->data, apart->len, effort, model);
+    answer = apart != NULL ? ask(findings, apart, effort, model) : ANSWER_UNKNOWN;
     if (answer == ANSWER_UNSAT)
         result_assume(findings->result, CUT_DIGESTS_ASSUMPTION, true);
     return answer;
+}
+
+static enum answer check(struct findings *findings, const GArray *conjuncts, enum effort effort,
+                         struct model **model) {
+    enum answer answer = ask(findings, conjuncts, effort, model);
+    /* Unless it is asked for a model, the solver does not tell what stopped it. */
+    if (answer != ANSWER_UNKNOWN || effort == EFFORT_GLANCE ||
+        (model != NULL && solver_obstacle(findings->solver) != OBSTACLE_NEEDS_PREIMAGE))
+        return answer;
+    return ask_again(findings, conjuncts, effort, model);
+}
+
+/* Adds the assumption about cut digests if the model breaks it, as by giving a key the address of
+ * a contract. */
+static bool rule_out_collision(struct terms *tt, GArray **conjuncts, struct model *model) {
+    g_autoptr(GArray) apart = cut_digests_apart(tt, *conjuncts);
+    if (apart == NULL || formula_holds(model, apart))
+        return false;
+    g_array_unref(*conjuncts);
+    *conjuncts = g_steal_pointer(&apart);
+    return true;
 }
 
 static struct model *shrink(struct findings *findings, const GArray *conjuncts,
@@ -102,6 +128,7 @@ static void settle_by_replay(struct findings *findings, struct finding *finding,
     enum answer answer = check(findings, conjuncts, effort, &model);
     if (answer == ANSWER_SAT && expected == REPLAYED_FAILS && findings->attempt->only_proves)
         finding->status = FINDING_NOT_REPLAYED;
+    bool assumes_apart = false;
     for (unsigned tries = 1; answer == ANSWER_SAT && finding->status == FINDING_OPEN; tries++) {
         g_autoptr(GArray) lessons = g_array_new(false, false, sizeof(term));
         model = shrink(findings, conjuncts, model);
@@ -119,13 +146,17 @@ static void settle_by_replay(struct findings *findings, struct finding *finding,
         findings->completes |= replayed == REPLAYED_COMPLETES;
         if (replayed == expected || findings->violated)
             break;
-        if (lessons->len == 0 || tries == REPLAY_LIMIT) {
+        bool has_collided = rule_out_collision(claim->evm->tt, &conjuncts, model);
+        assumes_apart |= has_collided;
+        if ((lessons->len == 0 && !has_collided) || tries == REPLAY_LIMIT) {
             finding->status = FINDING_NOT_REPLAYED;
             break;
         }
         answer =
             lessons_improve(findings->solver, claim->evm->tt, conjuncts, lessons, effort, &model);
     }
+    if (answer == ANSWER_UNSAT && assumes_apart)
+        result_assume(findings->result, CUT_DIGESTS_ASSUMPTION, true);
     if (finding->status == FINDING_OPEN)
         note_answer(findings, finding, answer);
     if (model != NULL)

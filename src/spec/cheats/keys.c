@@ -20,7 +20,7 @@ struct word key_address(struct state *state, struct word key) {
     struct evm *evm = state->evm;
     struct terms *tt = evm->tt;
     term secret = word_term(tt, key);
-    term address = term_apply(tt, ADDRESS_BITS, "address of key", &secret, 1);
+    term address = address_of_key(tt, secret);
     struct public_key point;
     if (word_is_concrete(key) && signature_public_key(key.value, &point)) {
         term pieces[] = {term_const(tt, SORT_WORD, point.x), term_const(tt, SORT_WORD, point.y)};

@@ -108,6 +108,17 @@ contract HashTest {
         assert(uint256(keccak256(abi.encode(who, ticket))) % 50_000 != 777);
     }
 
+    // expect: proved check_keyOwnsNoContract saying digests cut
+    function check_keyOwnsNoContract(uint256 key) public {
+        address blank = address(new Blank());
+        assert(vm.addr(key) != blank);
+    }
+
+    // expect: proved check_fewInputsAreAllTried
+    function check_fewInputsAreAllTried(uint8 x) public pure {
+        assert(keccak256(abi.encode(x)) != UNRELATED);
+    }
+
     function chain(uint256 x) private pure returns (uint256) {
         bytes32 a = keccak256(abi.encodePacked(uint8(x)));
         bytes32 b = keccak256(abi.encodePacked(bytes8(a)));
