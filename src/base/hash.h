@@ -11,5 +11,9 @@ enum hash_kind {
 
 u256 hash_bytes(enum hash_kind kind, const uint8_t *data, size_t size);
 
+enum {
+    SELECTOR_BYTES = 4,
+};
+
 /* The first four bytes of the Keccak hash of a signature such as "transfer(address,uint256)". */
 uint32_t hash_selector(const char *signature);

@@ -70,6 +70,14 @@ void *trie_edit(struct trie **trie, const struct trie_type *type, u256 key) {
     return node->value;
 }
 
+bool trie_add(struct trie **trie, u256 key) {
+    static const struct trie_type member_type = {0};
+    bool is_new = trie_find(*trie, key) == NULL;
+    if (is_new)
+        trie_edit(trie, &member_type, key);
+    return is_new;
+}
+
 bool trie_each(const struct trie *trie, trie_visitor visit, void *context) {
     return trie_each_difference(trie, NULL, visit, context);
 }

@@ -20,6 +20,8 @@ void trie_unref(struct trie *trie);
 const void *trie_find(const struct trie *trie, u256 key);
 /* The key's value, zeroed if it is new. It may be changed until the map is next copied. */
 void *trie_edit(struct trie **trie, const struct trie_type *type, u256 key);
+/* For a trie that is a set, and has no values. True if the key is new. */
+bool trie_add(struct trie **trie, u256 key);
 
 /* Visiting ends when a visitor returns false, which the functions below then return too. */
 typedef bool (*trie_visitor)(void *context, u256 key, const void *value);

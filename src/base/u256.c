@@ -200,3 +200,15 @@ u256_text u256_hex(u256 a, int digits) {
     gmp_snprintf(out.text, sizeof out.text, "0x%0*Nx", digits, a.limb, (mp_size_t)U256_LIMBS);
     return out;
 }
+
+u256 u256_invmod(u256 a, u256 modulus) {
+    mpz_t number;
+    mpz_t divisor;
+    mpz_inits(number, divisor, NULL);
+    u256_to_mpz(a, number);
+    u256_to_mpz(modulus, divisor);
+    mpz_invert(number, number, divisor);
+    u256 inverse = u256_from_mpz(number);
+    mpz_clears(number, divisor, NULL);
+    return inverse;
+}

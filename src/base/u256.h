@@ -131,6 +131,8 @@ u256 u256_smod(u256 a, u256 b);
 /* These three keep every bit of the intermediate sum or product. */
 u256 u256_addmod(u256 a, u256 b, u256 modulus);
 u256 u256_mulmod(u256 a, u256 b, u256 modulus);
+/* The inverse of a number that has one. */
+u256 u256_invmod(u256 a, u256 modulus);
 u256 u256_muldiv(u256 a, u256 b, u256 divisor);
 u256 u256_exp(u256 base, u256 exponent);
 

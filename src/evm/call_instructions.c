@@ -67,7 +67,7 @@ static struct message call_message(struct state *state, enum opcode kind, const 
 
 static bool call(struct state *state, struct word *top) {
     struct terms *tt = state->evm->tt;
-    enum opcode kind = current_opcode(state);
+    enum opcode kind = frame_opcode(state->frame);
     bool has_value = kind == EVM_CALL || kind == EVM_CALLCODE;
     struct word *ranges = top - (has_value ? 3 : 2);
     struct message message = call_message(state, kind, top);
@@ -95,7 +95,7 @@ static bool call(struct state *state, struct word *top) {
 
 static bool create(struct state *state, struct word *top) {
     struct terms *tt = state->evm->tt;
-    enum opcode kind = current_opcode(state);
+    enum opcode kind = frame_opcode(state->frame);
     if (!require_mutable(state) || !use_memory(state, &top[-1], &top[-2]))
         return false;
     bool oversized = false;

@@ -8,7 +8,6 @@ enum {
     /* Room for a PUSH32 that the end cuts off, and the instruction after it. */
     PADDING = U256_BYTES + 1,
     SCAN_LIMIT = 1 << 24,
-    ADDRESS_BYTES = ADDRESS_BITS / 8,
 };
 
 static const uint8_t delegation_prefix[] = {0xef, 0x01, 0x00};

@@ -21,7 +21,8 @@ void evm_clear(struct evm *evm) {
     g_clear_pointer(&evm->tried_keys, trie_unref);
 }
 
-void record_term(GArray **terms, term t) {
+/* Appends to an array that may still be NULL. */
+static void record_term(GArray **terms, term t) {
     if (*terms == NULL)
         *terms = g_array_new(false, false, sizeof(term));
     g_array_append_val(*terms, t);
@@ -199,7 +200,7 @@ void evm_store(struct state *state, u256 account, struct word slot, struct word 
 
 bool evm_answer(struct state *state, struct word result) {
     struct frame *frame = state->frame;
-    frame->height -= opcode_table[current_opcode(state)].inputs;
+    frame->height -= opcode_table[frame_opcode(state->frame)].inputs;
     frame->stack[frame->height++] = result;
     frame->pc++;
     return false;

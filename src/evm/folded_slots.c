@@ -9,16 +9,13 @@ enum {
     MAPPING_SLOTS = 32,
 };
 
-static const struct trie_type member_type = {0};
-
 static bool is_jump(uint8_t opcode) {
     return opcode == EVM_JUMP || opcode == EVM_JUMPI;
 }
 
 static void try_key(struct evm *evm, u256 key) {
-    if (trie_find(evm->tried_keys, key) != NULL)
+    if (!trie_add(&evm->tried_keys, key))
         return;
-    trie_edit(&evm->tried_keys, &member_type, key);
     uint8_t input[2 * U256_BYTES];
     u256_to_bytes(key, input);
     for (unsigned mapping = 0; mapping < MAPPING_SLOTS; mapping++) {
@@ -53,5 +50,5 @@ void recall_folded_slot(struct state *state, struct word slot) {
         terms_find_preimage(evm->tt, slot.value, &known))
         return;
     try_constants(evm, state->frame->code);
-    trie_edit(&evm->opaque_slots, &member_type, slot.value);
+    trie_add(&evm->opaque_slots, slot.value);
 }

@@ -9,7 +9,6 @@ enum {
     FEW_SIZES = 8,
     /* Longer symbolic input is treated as if its size were unknown. */
     PIECE_LIMIT = 1 << 12,
-    ADDRESS_BYTES = ADDRESS_BITS / 8,
     RLP_STRING = 0x80,
     RLP_LIST = 0xc0,
 };

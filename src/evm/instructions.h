@@ -25,7 +25,10 @@ extern const instruction memory_instructions[256];
 extern const instruction world_instructions[256];
 extern const instruction call_instructions[256];
 
-/* The result of an opcode from ADD to CLZ. */
+/* For an opcode that is in none of those, and so reads a field of evm/environment.h. */
+bool read_environment(struct state *state, struct word *top);
+
+/* The result of an opcode that computes. */
 u256 compute_concrete(enum opcode opcode, u256 a, u256 b, u256 c);
 struct word compute_symbolic(struct terms *tt, enum opcode opcode, const struct word *top);
 
@@ -37,10 +40,6 @@ bool deposit_code(struct state *state);
 /* Starts the frame's code, taking over the reference to it. */
 void start_code(struct state *state, struct code *code);
 bool run_precompile(struct state *state);
-
-static inline enum opcode current_opcode(const struct state *state) {
-    return state->frame->code->instructions[state->frame->pc];
-}
 
 /* Halts the frame with no output, and returns false. */
 static inline bool halt(struct state *state, enum outcome outcome) {
@@ -86,6 +85,3 @@ struct word open_hash(struct state *state, enum hash_kind kind, struct data data
 void assume_array_is_short(struct state *state, struct word slot);
 /* Looks for the preimage of a concrete slot that the running code uses, and remembers it. */
 void recall_folded_slot(struct state *state, struct word slot);
-
-/* Appends to an array that may still be NULL. */
-void record_term(GArray **terms, term t);

@@ -90,16 +90,20 @@ static bool pin_operands(struct state *state, struct word *top, uint8_t opcode) 
     return true;
 }
 
+static bool meet_undefined(struct state *state, uint8_t opcode) {
+    if (state->evm->runs_newer_code)
+        return evm_unsupported(state, "the opcode 0x%02x, which a newer fork may define", opcode);
+    return halt(state, OUTCOME_FAULT);
+}
+
 static bool delegate(struct state *state, struct word *top, uint8_t opcode) {
     instruction run = memory_instructions[opcode];
     if (run == NULL)
         run = world_instructions[opcode];
     if (run == NULL)
         run = call_instructions[opcode];
-    if (run == NULL && state->evm->runs_newer_code)
-        return evm_unsupported(state, "the opcode 0x%02x, which a newer fork may define", opcode);
     if (run == NULL)
-        return halt(state, OUTCOME_FAULT);
+        run = read_environment;
     return (!state->evm->metered || pin_operands(state, top, opcode)) && run(state, top);
 }
 
@@ -116,7 +120,9 @@ static inline bool execute(struct state *state, struct word *top, uint8_t opcode
         top[EVM_SWAP1 - 1 - opcode] = held;
         return true;
     }
-    if (opcode >= EVM_ADD && opcode <= EVM_CLZ && opcode_exists(opcode, state->evm->fork))
+    if (!opcode_exists(opcode, state->evm->fork))
+        return meet_undefined(state, opcode);
+    if (opcode_computes(opcode))
         return compute(state, top, opcode);
     switch (opcode) {
     case EVM_POP:

@@ -135,7 +135,7 @@ static bool load(struct state *state, struct word *top) {
 
 static bool store(struct state *state, struct word *top) {
     struct terms *tt = state->evm->tt;
-    unsigned width = current_opcode(state) == EVM_MSTORE ? U256_BYTES : 1;
+    unsigned width = frame_opcode(state->frame) == EVM_MSTORE ? U256_BYTES : 1;
     struct word size = word_small(width);
     if (!use_memory(state, top, &size))
         return false;
@@ -248,7 +248,7 @@ static bool emit_log(struct state *state, struct word *top) {
     if (hooks->logging == NULL && !watches && !state->evm->keeps_logs)
         return true;
     struct log log = {.address = state->frame->message.recipient,
-                      .topic_count = current_opcode(state) - EVM_LOG0,
+                      .topic_count = frame_opcode(state->frame) - EVM_LOG0,
                       .data = memory_range(state, top)};
     for (unsigned i = 0; i < log.topic_count; i++)
         log.topics[i] = *(top - 2 - i);
@@ -263,7 +263,7 @@ static bool emit_log(struct state *state, struct word *top) {
 static bool halt_with_output(struct state *state, struct word *top) {
     if (use_memory(state, &top[0], &top[-1]))
         frame_halt(state->frame,
-                   current_opcode(state) == EVM_RETURN ? OUTCOME_RETURNED : OUTCOME_REVERTED,
+                   frame_opcode(state->frame) == EVM_RETURN ? OUTCOME_RETURNED : OUTCOME_REVERTED,
                    memory_range(state, top));
     return false;
 }

@@ -80,6 +80,10 @@ void state_free(struct state *state) {
     g_free(state);
 }
 
+GPtrArray *state_list_new(void) {
+    return g_ptr_array_new_with_free_func((GDestroyNotify)state_free);
+}
+
 void state_begin(struct state *state, struct message message) {
     struct frame *frame = g_new0(struct frame, 1);
     frame->caller = state->frame;

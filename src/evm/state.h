@@ -1,26 +1,12 @@
 /* One execution in progress: its call frames, world, environment and path. */
 #pragma once
 
+#include "evm/environment.h"
 #include "evm/opcodes.h"
 #include "evm/world.h"
 
 struct evm;
 struct state;
-
-/* The values that an instruction reads from the block or the transaction. */
-enum environment_field {
-    ENV_ORIGIN,
-    ENV_GAS_PRICE,
-    ENV_COINBASE,
-    ENV_TIMESTAMP,
-    ENV_NUMBER,
-    ENV_PREVRANDAO,
-    ENV_GAS_LIMIT,
-    ENV_CHAIN_ID,
-    ENV_BASE_FEE,
-    ENV_BLOB_BASE_FEE,
-    ENV_COUNT,
-};
 
 struct message {
     enum opcode kind; /* one of the four calls and two creations */
@@ -167,10 +153,20 @@ static inline const struct frame *outermost_frame(const struct state *state) {
     return frame;
 }
 
+static inline struct word *stack_top(const struct state *state) {
+    return &state->frame->stack[state->frame->height - 1];
+}
+
+static inline uint8_t frame_opcode(const struct frame *frame) {
+    return frame->code->instructions[frame->pc];
+}
+
 /* Starts with the empty world and an environment of zeros. */
 struct state *state_new(struct evm *evm);
 struct state *state_fork(const struct state *state);
 void state_free(struct state *state);
+/* An array that owns its states. */
+GPtrArray *state_list_new(void);
 
 /* Opens a frame for the message, and takes over its input. With no frame open it begins a
  * transaction. Fees, and the sender's nonce for a call, are not its concern. */

@@ -6,6 +6,7 @@
 
 enum {
     ADDRESS_BITS = 160,
+    ADDRESS_BYTES = ADDRESS_BITS / 8,
 };
 
 struct word {

@@ -30,7 +30,6 @@ static const struct trie_type account_type = {sizeof(struct account), account_re
                                               account_release};
 static const struct trie_type activity_type = {sizeof(struct activity), activity_retain,
                                                activity_release};
-static const struct trie_type member_type = {0};
 
 static void logs_unref(struct log_list *logs) {
     while (logs != NULL && --logs->references == 0) {
@@ -124,7 +123,7 @@ bool world_warm_account(struct world *world, u256 key) {
 bool world_warm_slot(struct world *world, u256 key, u256 slot) {
     if (trie_find(world_activity(world, key)->warm_slots, slot) != NULL)
         return false;
-    trie_edit(&world_edit_activity(world, key)->warm_slots, &member_type, slot);
+    trie_add(&world_edit_activity(world, key)->warm_slots, slot);
     return true;
 }
 

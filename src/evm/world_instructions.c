@@ -1,4 +1,4 @@
-/* The instructions that read the environment, or read and write accounts. */
+/* The instructions that read the message or hashes of blocks, or read and write accounts. */
 #include "evm/instructions.h"
 
 #include "evm/precompile.h"
@@ -14,19 +14,6 @@ enum {
     BLOCK_HASH_WINDOW = 256,
     GAS_BITS = 64,
 };
-
-static const enum environment_field environment_fields[] = {
-    [EVM_ORIGIN] = ENV_ORIGIN,      [EVM_GASPRICE] = ENV_GAS_PRICE,
-    [EVM_COINBASE] = ENV_COINBASE,  [EVM_TIMESTAMP] = ENV_TIMESTAMP,
-    [EVM_NUMBER] = ENV_NUMBER,      [EVM_PREVRANDAO] = ENV_PREVRANDAO,
-    [EVM_GASLIMIT] = ENV_GAS_LIMIT, [EVM_CHAINID] = ENV_CHAIN_ID,
-    [EVM_BASEFEE] = ENV_BASE_FEE,   [EVM_BLOBBASEFEE] = ENV_BLOB_BASE_FEE,
-};
-
-static bool environment(struct state *state, struct word *top) {
-    top[1] = state->environment[environment_fields[current_opcode(state)]];
-    return true;
-}
 
 static bool own_address(struct state *state, struct word *top) {
     top[1] = state->frame->message.recipient;
@@ -317,24 +304,14 @@ static bool write_transient(struct state *state, struct word *top) {
 const instruction world_instructions[256] = {
     [EVM_ADDRESS] = own_address,
     [EVM_BALANCE] = balance,
-    [EVM_ORIGIN] = environment,
     [EVM_CALLER] = caller,
     [EVM_CALLVALUE] = call_value,
-    [EVM_GASPRICE] = environment,
     [EVM_EXTCODESIZE] = external_code_size,
     [EVM_EXTCODECOPY] = copy_external_code,
     [EVM_EXTCODEHASH] = external_code_hash,
     [EVM_BLOCKHASH] = block_hash,
-    [EVM_COINBASE] = environment,
-    [EVM_TIMESTAMP] = environment,
-    [EVM_NUMBER] = environment,
-    [EVM_PREVRANDAO] = environment,
-    [EVM_GASLIMIT] = environment,
-    [EVM_CHAINID] = environment,
     [EVM_SELFBALANCE] = own_balance,
-    [EVM_BASEFEE] = environment,
     [EVM_BLOBHASH] = blob_hash,
-    [EVM_BLOBBASEFEE] = environment,
     [EVM_SLOAD] = load_storage,
     [EVM_SSTORE] = write_storage,
     [EVM_GAS] = gas_left,

@@ -3,6 +3,7 @@
 #include "explore/coverage.h"
 
 #include "evm/evm.h"
+#include "solidity/tokens.h"
 
 #include <string.h>
 
@@ -117,13 +118,9 @@ static bool is_measured(const char *path) {
            !g_str_has_suffix(path, ".t.sol") && !g_str_has_suffix(path, ".s.sol");
 }
 
-static bool is_word_character(char c) {
-    return g_ascii_isalnum(c) || c == '_' || c == '$';
-}
-
 static bool starts_with_any(const char *text, const char *const *words) {
     for (; *words != NULL; words++)
-        if (g_str_has_prefix(text, *words) && !is_word_character(text[strlen(*words)]))
+        if (g_str_has_prefix(text, *words) && !is_name_character(text[strlen(*words)]))
             return true;
     return false;
 }

@@ -17,10 +17,6 @@ enum {
     STEPS_IN_A_UNIT = 16, /* of counted work */
 };
 
-GPtrArray *states_new(void) {
-    return g_ptr_array_new_with_free_func((GDestroyNotify)state_free);
-}
-
 struct state *states_take(GPtrArray *states) {
     return states->len > 0 ? g_ptr_array_steal_index(states, states->len - 1) : NULL;
 }
@@ -110,7 +106,7 @@ static bool choose_by_nearby(const struct exploration *settings, struct state *s
 /* Splits a state, and runs its parts until they are back in a frame at `depth` or above. */
 static GPtrArray *split(struct explorer *explorer, struct state *state, int depth) {
     const struct exploration *settings = explorer->settings;
-    GPtrArray *parts = states_new();
+    GPtrArray *parts = state_list_new();
     if (state->evm->spectator.splitting != NULL)
         state->evm->spectator.splitting(state->evm->spectator.context, state);
     if (choose_by_nearby(settings, state))
@@ -229,7 +225,7 @@ bool region_waits_below(const struct region *region, unsigned rank) {
 
 void region_run_waiting(struct region *region, unsigned rank) {
     struct explorer *explorer = region->explorer;
-    g_autoptr(GPtrArray) states = states_new();
+    g_autoptr(GPtrArray) states = state_list_new();
     while (region_waits_below(region, rank)) {
         struct waiting earliest = region_take_earliest(region, states);
         struct loop *loop = &region->loops[earliest.node->index];
@@ -257,7 +253,7 @@ static void run_graph(struct region *region, GPtrArray *states) {
 /* ---- Within one frame ---- */
 
 static GPtrArray *take_alike(GPtrArray *states) {
-    GPtrArray *alike = states_new();
+    GPtrArray *alike = state_list_new();
     const struct frame *model = ((struct state *)states->pdata[0])->frame;
     for (unsigned i = states->len; i-- > 0;) {
         const struct frame *frame = ((struct state *)states->pdata[i])->frame;
@@ -271,7 +267,7 @@ static GPtrArray *take_alike(GPtrArray *states) {
  * and each start that the inputs could have avoided counts as a round of a loop. */
 static void run_frame(struct explorer *explorer, GPtrArray *states, GPtrArray *exits) {
     g_autoptr(GArray) waiting = g_array_new(false, false, sizeof(struct waiting));
-    g_autoptr(GPtrArray) strays = states_new();
+    g_autoptr(GPtrArray) strays = state_list_new();
     struct region region = {explorer, depth_of(states->pdata[0]), waiting, NULL, strays, exits,
                             false};
     for (unsigned starts = 0; states->len > 0 && !explorer->stopped;) {
@@ -317,7 +313,7 @@ static void run_freely(struct explorer *explorer, struct state *state, GPtrArray
 /* Takes over states that are all at one point of one frame. Returns those that come back to its
  * caller, merged. */
 static GPtrArray *finish_frame(struct explorer *explorer, GPtrArray *states) {
-    GPtrArray *exits = states_new();
+    GPtrArray *exits = state_list_new();
     if (((struct state *)states->pdata[0])->frame->phase == PHASE_RUN)
         run_frame(explorer, states, exits);
     for (struct state *state; !explorer->stopped && (state = states_take(states)) != NULL;)
@@ -334,7 +330,7 @@ bool explore(const struct exploration *exploration, struct state *state) {
     if (spectator->calling != NULL && state->frame->phase == PHASE_ANNOUNCE)
         spectator->calling(spectator->context, state);
     struct explorer explorer = {exploration, flow_cache_new(), false, 0};
-    GPtrArray *states = states_new();
+    GPtrArray *states = state_list_new();
     g_ptr_array_add(states, state);
     while (states->len > 0)
         states = finish_frame(&explorer, states);

@@ -11,7 +11,6 @@ enum {
     LABEL_REPEATS = 4,
     /* A dispatcher has read the selector by this offset of the code. */
     PROLOGUE_BYTES = 32,
-    SELECTOR_BYTES = 4,
 };
 
 /* What is known of a stack word: a label, or one of these. */

@@ -35,7 +35,6 @@ struct region {
     bool completed;     /* some execution has left the frame normally */
 };
 
-GPtrArray *states_new(void);
 /* The order in which the states come out does not matter. */
 struct state *states_take(GPtrArray *states);
 bool explorer_should_stop(struct explorer *explorer);

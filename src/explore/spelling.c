@@ -249,13 +249,6 @@ static void write_extract(struct writer *writer, term t, enum level context) {
 
 /* An input is named after what it belongs to: "argument x", "call!7 x", "party!3 sender". */
 static const char *own_name(const char *name) {
-    static const char *const environment[ENV_COUNT] = {
-        [ENV_ORIGIN] = "tx.origin",         [ENV_GAS_PRICE] = "tx.gasprice",
-        [ENV_COINBASE] = "block.coinbase",  [ENV_TIMESTAMP] = "block.timestamp",
-        [ENV_NUMBER] = "block.number",      [ENV_PREVRANDAO] = "block.prevrandao",
-        [ENV_GAS_LIMIT] = "block.gaslimit", [ENV_CHAIN_ID] = "block.chainid",
-        [ENV_BASE_FEE] = "block.basefee",   [ENV_BLOB_BASE_FEE] = "block.blobbasefee",
-    };
     const char *part = strchr(name, ' ');
     if (part++ == NULL)
         return name;
@@ -266,7 +259,7 @@ static const char *own_name(const char *name) {
     guint64 field = 0;
     if (g_str_has_prefix(part, "block ") &&
         g_ascii_string_to_unsigned(strchr(part, ' ') + 1, 10, 0, ENV_COUNT - 1, &field, NULL))
-        return environment[field];
+        return environment_table[field].name;
     return g_str_equal(part, "sender")  ? "msg.sender"
            : g_str_equal(part, "value") ? "msg.value"
                                         : name;

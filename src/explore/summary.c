@@ -51,8 +51,8 @@ static bool join_all(GPtrArray *states) {
 
 static void run_trial(struct trial *trial, const struct region *outer, const struct flow_node *head,
                       const struct state *start) {
-    trial->ends = states_new();
-    trial->again = states_new();
+    trial->ends = state_list_new();
+    trial->again = state_list_new();
     trial->settings = *outer->explorer->settings;
     trial->settings.on_end = hold_end;
     trial->settings.context = trial->ends;
@@ -61,10 +61,10 @@ static void run_trial(struct trial *trial, const struct region *outer, const str
                                     outer->depth,
                                     g_array_new(false, false, sizeof(struct waiting)),
                                     outer->loops,
-                                    states_new(),
-                                    states_new(),
+                                    state_list_new(),
+                                    state_list_new(),
                                     false};
-    g_autoptr(GPtrArray) ready = states_new();
+    g_autoptr(GPtrArray) ready = state_list_new();
     g_ptr_array_add(ready, state_fork(start));
     region_run_node(&trial->region, head, ready);
     region_run_waiting(&trial->region, head->back_rank);
@@ -172,7 +172,7 @@ static bool summarize_from(struct region *region, const struct flow_node *head,
         if (limit != TERM_NONE)
             evm_assume(start, term_le(evm->tt, effects.counter, limit));
         struct trial trial;
-        g_autoptr(GPtrArray) ends = states_new();
+        g_autoptr(GPtrArray) ends = state_list_new();
         unsigned mark = advisor.trial_begins != NULL ? advisor.trial_begins(advisor.context) : 0;
         run_trial(&trial, region, head, start);
         comparable = advisor.cut == NULL || compare_worlds(&trial, &effects, start, ends);

@@ -7,7 +7,6 @@
 enum {
     /* A longer trace keeps its start and its end. */
     EVENT_LIMIT = 2000,
-    SELECTOR_SIZE = 4,
 };
 
 struct event {
@@ -177,9 +176,9 @@ static const struct contract *contract_of(struct trace *trace, const struct even
 }
 
 static const struct abi_entry *function_of(struct trace *trace, const struct event *event) {
-    if (event->input->len < SELECTOR_SIZE)
+    if (event->input->len < SELECTOR_BYTES)
         return NULL;
-    uint32_t selector = (uint32_t)u256_from_bytes(event->input->data, SELECTOR_SIZE).limb[0];
+    uint32_t selector = (uint32_t)u256_from_bytes(event->input->data, SELECTOR_BYTES).limb[0];
     const struct naming *naming = trace->naming;
     const struct contract *contract = contract_of(trace, event);
     const struct abi_entry *function =

@@ -271,10 +271,6 @@ static struct abi_type *tuple_from_json(json_object *parameters, unsigned depth,
     return new_tuple(components, error);
 }
 
-struct abi_type *abi_type_from_json(json_object *parameters, GError **error) {
-    return tuple_from_json(parameters, 0, error);
-}
-
 void abi_entry_free(struct abi_entry *entry) {
     if (!entry)
         return;
@@ -307,7 +303,7 @@ struct abi_entry *abi_entry_parse(const char *signature, GError **error) {
         fail_with(error, "`%s` is not a signature such as `f(uint256)`", signature);
     if (entry->inputs) {
         struct abi_type *outputs =
-            accept(&at, '(') ? parse_tuple(&at, 0, error) : abi_type_from_json(NULL, error);
+            accept(&at, '(') ? parse_tuple(&at, 0, error) : tuple_from_json(NULL, 0, error);
         entry->outputs = expect_end(outputs, at, error);
     }
     return finish_entry(entry);
@@ -335,8 +331,8 @@ struct abi_entry *abi_entry_from_json(json_object *json, GError **error) {
     entry->name = g_strdup(json_text(json, "name") ? json_text(json, "name") : kinds[kind]);
     entry->mutability = mutability < 0 ? ABI_NONPAYABLE : (enum abi_mutability)mutability;
     entry->anonymous = json_flag(json, "anonymous");
-    entry->inputs = abi_type_from_json(json_get(json, "inputs"), error);
+    entry->inputs = tuple_from_json(json_get(json, "inputs"), 0, error);
     if (entry->inputs)
-        entry->outputs = abi_type_from_json(json_get(json, "outputs"), error);
+        entry->outputs = tuple_from_json(json_get(json, "outputs"), 0, error);
     return finish_entry(entry);
 }

@@ -42,8 +42,6 @@ struct abi_type {
 
 /* Reads a type such as "uint256[2][]" or "(address to, uint amount)". */
 struct abi_type *abi_type_parse(const char *text, GError **error);
-/* Reads a JSON list of parameters, or NULL for none, as a tuple. */
-struct abi_type *abi_type_from_json(struct json_object *parameters, GError **error);
 void abi_type_free(struct abi_type *type);
 /* The size of the heads of a tuple's components or a fixed array's elements, together. */
 size_t abi_type_heads_size(const struct abi_type *type);

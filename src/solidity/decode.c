@@ -5,12 +5,10 @@
 #include <string.h>
 
 enum {
-    SELECTOR_SIZE = 4,
     ADDRESS_BITS = 160,
     /* Offsets may overlap, so little data can stand for a vast value. */
     MAX_TEXT_SIZE = 1 << 22,
     ERROR_SELECTOR = 0x08c379a0,
-    PANIC_SELECTOR = 0x4e487b71,
 };
 
 struct span {
@@ -55,7 +53,8 @@ u256_text decode_address(u256 address) {
     return hex;
 }
 
-const char *decode_panic_meaning(u256 code) {
+/* NULL for a code that the compiler does not use. */
+static const char *decode_panic_meaning(u256 code) {
     static const char *const meanings[] = {
         [0x00] = "generic panic",
         [0x01] = "assertion failed",
@@ -214,12 +213,12 @@ void decode_values(GString *out, const struct decoder *decoder, const struct abi
 
 void decode_call(GString *out, const struct decoder *decoder, const struct abi_entry *function,
                  const uint8_t *data, size_t size) {
-    if (!function || size < SELECTOR_SIZE) {
+    if (!function || size < SELECTOR_BYTES) {
         decode_hex(out, data, size);
         return;
     }
     g_string_append_printf(out, "%s(", function->name);
-    decode_values(out, decoder, function->inputs, data + SELECTOR_SIZE, size - SELECTOR_SIZE);
+    decode_values(out, decoder, function->inputs, data + SELECTOR_BYTES, size - SELECTOR_BYTES);
     g_string_append_c(out, ')');
 }
 
@@ -265,9 +264,9 @@ static void append_panic(GString *out, u256 code) {
 void decode_revert(GString *out, const struct decoder *decoder, const uint8_t *data, size_t size) {
     if (size == 0)
         return;
-    uint32_t selector = (uint32_t)u256_from_bytes(data, MIN(size, SELECTOR_SIZE)).limb[0];
-    if (selector == PANIC_SELECTOR && size == SELECTOR_SIZE + U256_BYTES) {
-        append_panic(out, u256_from_bytes(data + SELECTOR_SIZE, U256_BYTES));
+    uint32_t selector = (uint32_t)u256_from_bytes(data, MIN(size, SELECTOR_BYTES)).limb[0];
+    if (selector == PANIC_SELECTOR && size == SELECTOR_BYTES + U256_BYTES) {
+        append_panic(out, u256_from_bytes(data + SELECTOR_BYTES, U256_BYTES));
     } else if (selector == ERROR_SELECTOR || selector == hash_selector("CheatcodeError(string)")) {
         struct abi_entry *error = abi_entry_parse(
             selector == ERROR_SELECTOR ? "Error(string)" : "CheatcodeError(string)", NULL);

@@ -6,6 +6,10 @@
 #include "base/u256.h"
 #include "solidity/abi.h"
 
+enum {
+    PANIC_SELECTOR = 0x4e487b71,
+};
+
 /* What the caller knows about the data. The struct, and each callback, may be NULL. */
 struct decoder {
     /* A name for an address, or NULL. */
@@ -41,5 +45,3 @@ void decode_hex(GString *out, const uint8_t *data, size_t size);
 void decode_string(GString *out, const uint8_t *data, size_t size);
 /* With the checksum of EIP-55, which Solidity demands of a literal. */
 u256_text decode_address(u256 address);
-/* NULL for a code that the compiler does not use. */
-const char *decode_panic_meaning(u256 code);

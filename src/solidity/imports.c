@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "solidity/sources.h"
+#include "solidity/tokens.h"
 
 #include <string.h>
 
@@ -121,31 +122,6 @@ static bool add_import(struct gatherer *gatherer, const struct source_unit *impo
                 : fail_with(error, "cannot find the import \"%s\"", path);
 }
 
-const char *source_token_end(const char *at) {
-    if (at[0] == '/' && at[1] == '/')
-        return at + strcspn(at, "\n");
-    if (at[0] == '/' && at[1] == '*') {
-        const char *end = strstr(at + 2, "*/");
-        return end ? end + 2 : at + strlen(at);
-    }
-    const char *end = at;
-    if (*at == '"' || *at == '\'') {
-        for (end++; *end && *end != *at; end++)
-            end += end[0] == '\\' && end[1];
-        return *end ? end + 1 : end;
-    }
-    while (g_ascii_isalnum(*end) || *end == '_' || *end == '$')
-        end++;
-    return end > at ? end : at + 1;
-}
-
-static unsigned line_at(const char *text, const char *at) {
-    unsigned line = 1;
-    for (; text < at; text++)
-        line += *text == '\n';
-    return line;
-}
-
 static bool add_imports(struct gatherer *gatherer, const struct source_unit *unit, GError **error) {
     bool importing = false;
     for (const char *at = unit->text, *end = NULL; *at; at = end) {
@@ -156,7 +132,8 @@ static bool add_imports(struct gatherer *gatherer, const struct source_unit *uni
         } else if (importing && size >= 2 && (*at == '"' || *at == '\'')) {
             g_autofree char *path = g_strndup(at + 1, size - 2);
             if (!add_import(gatherer, unit, path, error)) {
-                g_prefix_error(error, "%s:%u: ", unit->name, line_at(unit->text, at));
+                g_prefix_error(error, "%s:%u: ", unit->name,
+                               source_line(unit->text, (size_t)(at - unit->text), NULL));
                 return false;
             }
             importing = false;

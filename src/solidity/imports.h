@@ -6,5 +6,3 @@
 /* Adds to `units` the files of `options` and all that they import, under the names by which solc
  * will ask for them. */
 bool imports_gather(const struct compile_options *options, GPtrArray *units, GError **error);
-/* The end of the comment, string, word or single character at `at`. */
-const char *source_token_end(const char *at);

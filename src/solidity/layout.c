@@ -92,6 +92,10 @@ struct layout *layout_from_json(json_object *json) {
     return layout;
 }
 
+u256 layout_slot_count(const struct layout_type *type) {
+    return u256_shr(u256_add(type->size, u256_from(U256_BYTES - 1)), 5);
+}
+
 void layout_free(struct layout *layout) {
     if (!layout)
         return;

@@ -41,6 +41,8 @@ struct layout {
 /* Reads solc's `storageLayout`, which must outlive the result. NULL if it is malformed. */
 struct layout *layout_from_json(struct json_object *json);
 void layout_free(struct layout *layout);
+/* How many slots a variable of the type takes, whole or in part. */
+u256 layout_slot_count(const struct layout_type *type);
 
 struct slot_preimage {
     u256 digest;

@@ -2,6 +2,7 @@
 #include "solidity/markers.h"
 
 #include "base/each.h"
+#include "solidity/tokens.h"
 
 #include <string.h>
 
@@ -86,17 +87,6 @@ GHashTable *marking_apply(const struct marking *marking) {
         g_hash_table_insert(texts, g_strdup(edit->unit->name), g_string_free(text, false));
     }
     return texts;
-}
-
-size_t source_skip_blanks(const char *text, size_t offset) {
-    for (;;) {
-        offset += strspn(text + offset, " \t\r\n");
-        if (text[offset] != '/' || (text[offset + 1] != '/' && text[offset + 1] != '*'))
-            return offset;
-        const char *close = text[offset + 1] == '/' ? "\n" : "*/";
-        const char *end = strstr(text + offset + 2, close);
-        offset = end != NULL ? (size_t)(end - text) + strlen(close) : strlen(text);
-    }
 }
 
 /* ---- The marker itself ---- */

@@ -68,6 +68,3 @@ struct marker_reader {
 
 /* Call it before each MARKER_OPCODE. True when that ends a marker, which the reader then holds. */
 bool marker_read(struct marker_reader *reader, const struct frame *frame);
-
-/* The first offset from `offset` on that is neither white space nor in a comment. */
-size_t source_skip_blanks(const char *text, size_t offset);

@@ -32,10 +32,6 @@ static void add_leaf(GArray *leaves, const char *name, const struct layout_type 
     g_array_append_val(leaves, leaf);
 }
 
-static u256 slots_of(const struct layout_type *type) {
-    return u256_shr(u256_add(type->size, u256_from(U256_BYTES - 1)), 5);
-}
-
 static void descend(GArray *leaves, const char *name, const struct layout_type *type, u256 slot,
                     unsigned offset, unsigned depth);
 
@@ -43,12 +39,13 @@ static void descend_array(GArray *leaves, const char *name, const struct layout_
                           u256 length, u256 slot, unsigned depth) {
     unsigned size = (unsigned)MIN(u256_clamp64(element->size), U256_BYTES);
     unsigned per_slot = U256_BYTES / size;
-    u256 first = u256_mul(u256_div(slot, slots_of(element)), u256_from(per_slot));
+    u256 first = u256_mul(u256_div(slot, layout_slot_count(element)), u256_from(per_slot));
     for (unsigned i = 0; i < per_slot; i++) {
         u256 index = u256_add(first, u256_from(i));
         g_autofree char *item = g_strdup_printf("%s[%s]", name, u256_decimal(index).text);
         if (u256_lt(index, length))
-            descend(leaves, item, element, u256_mod(slot, slots_of(element)), i * size, depth + 1);
+            descend(leaves, item, element, u256_mod(slot, layout_slot_count(element)), i * size,
+                    depth + 1);
     }
 }
 
@@ -64,7 +61,7 @@ static void descend_fields(GArray *leaves, const char *name, const struct layout
 /* Adds what lies `slot` slots into a variable of this type. */
 static void descend(GArray *leaves, const char *name, const struct layout_type *type, u256 slot,
                     unsigned offset, unsigned depth) {
-    if (depth > MAX_DEPTH || !u256_lt(slot, slots_of(type)))
+    if (depth > MAX_DEPTH || !u256_lt(slot, layout_slot_count(type)))
         return;
     if (type->kind == LAYOUT_STRUCT)
         descend_fields(leaves, name, type, slot, depth);

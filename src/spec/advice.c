@@ -83,7 +83,7 @@ void advice_init(struct evaluator *evaluator) {
         pool_keep(pool, g_array_new(false, false, sizeof(term)), (GDestroyNotify)g_array_unref);
     evaluator->slots_read = pool_keep(pool, g_array_new(false, false, sizeof(struct slot_read)),
                                       (GDestroyNotify)g_array_unref);
-    evaluator->strays = pool_keep(pool, states_new(), (GDestroyNotify)g_ptr_array_unref);
+    evaluator->strays = pool_keep(pool, state_list_new(), (GDestroyNotify)g_ptr_array_unref);
     evaluator->setup.exploration.advisor = (struct loop_advisor){.context = evaluator,
                                                                  .guess = guess,
                                                                  .trial_begins = trial_begins,

@@ -223,8 +223,8 @@ static struct state *follow(struct flow *flow, struct outer_call call, struct me
     struct evaluator *evaluator = flow->evaluator;
     struct outer_call *outer = evaluator->call;
     struct state *state = g_steal_pointer(&flow->state);
-    g_autoptr(GPtrArray) returned = call.returned = states_new();
-    g_autoptr(GPtrArray) reverted = call.reverted = states_new();
+    g_autoptr(GPtrArray) returned = call.returned = state_list_new();
+    g_autoptr(GPtrArray) reverted = call.reverted = state_list_new();
     call.evaluator = evaluator;
     call.nesting = outer != NULL ? outer->nesting + 1 : 0;
     call.required_count = evaluator->required->len;

@@ -144,7 +144,7 @@ static void expression(struct generator *generator, unsigned depth) {
     } else {
         uint8_t opcode;
         do
-            opcode = (uint8_t)(EVM_ADD + below(generator, EVM_CLZ));
+            opcode = (uint8_t)(EVM_ADD + below(generator, EVM_KECCAK256 - EVM_ADD));
         while (!opcode_exists(opcode, FORK_OSAKA));
         for (unsigned i = 0; i < opcode_table[opcode].inputs; i++)
             expression(generator, depth - 1);

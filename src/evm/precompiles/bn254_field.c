@@ -50,15 +50,7 @@ static u256 fp_mul(u256 a, u256 b) {
 }
 
 static u256 fp_invert(u256 a) {
-    mpz_t number;
-    mpz_t modulus;
-    mpz_inits(number, modulus, NULL);
-    u256_to_mpz(a, number);
-    u256_to_mpz(prime, modulus);
-    mpz_invert(number, number, modulus);
-    u256 inverse = u256_from_mpz(number);
-    mpz_clears(number, modulus, NULL);
-    return fp_mul(fp_mul(inverse, radix_squared), radix_squared);
+    return fp_mul(fp_mul(u256_invmod(a, prime), radix_squared), radix_squared);
 }
 
 fp2 fp2_from(u256 real, u256 imaginary) {

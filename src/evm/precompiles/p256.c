@@ -41,17 +41,6 @@ static void multiply(const struct ecc_point *base, u256 factor, u256 *x, u256 *y
     ecc_scalar_clear(&scalar);
 }
 
-static u256 invert(u256 a) {
-    u256 exponent = u256_sub(order, u256_from(2));
-    u256 power = u256_from(1);
-    for (unsigned bit = U256_BITS; bit-- > 0;) {
-        power = u256_mulmod(power, power, order);
-        if (u256_bit(exponent, bit))
-            power = u256_mulmod(power, a, order);
-    }
-    return power;
-}
-
 /* Verifying adds (digest / s) G and (r / s) key. Before version 3.9, Nettle rejects a valid
  * signature for which those two points are equal. */
 static bool verifies_by_doubling(const struct ecc_point *key, const u256 words[FIELDS]) {
@@ -65,7 +54,9 @@ static bool verifies_by_doubling(const struct ecc_point *key, const u256 words[F
     multiply(key, words[R], &x[1], &y[1]);
     if (!u256_eq(x[0], x[1]) || !u256_eq(y[0], y[1]))
         return false;
-    multiply(NULL, u256_mulmod(u256_addmod(digest, digest, order), invert(words[S]), order), x, y);
+    multiply(NULL,
+             u256_mulmod(u256_addmod(digest, digest, order), u256_invmod(words[S], order), order),
+             x, y);
     return u256_eq(u256_mod(x[0], order), words[R]);
 }
 
@@ -121,8 +112,8 @@ bool p256_sign(u256 key, u256 digest, struct signature *signature) {
         nonce = signature_nonce(key, digest, round++);
     while (!p256_public_key(nonce, &point));
     u256 r = u256_mod(point.x, order);
-    u256 s =
-        u256_mulmod(invert(nonce), u256_addmod(digest, u256_mulmod(r, key, order), order), order);
+    u256 s = u256_mulmod(u256_invmod(nonce, order),
+                         u256_addmod(digest, u256_mulmod(r, key, order), order), order);
     *signature = (struct signature){.r = r, .s = u256_min(s, u256_sub(order, s))};
     return true;
 }

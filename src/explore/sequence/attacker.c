@@ -3,7 +3,6 @@
 #include "base/each.h"
 
 enum {
-    ADDRESS_BYTES = ADDRESS_BITS / 8,
     LABEL_BYTES = 3,
     /* The code starts with GAS. */
     GAS_BEFORE_READING = 2,

@@ -13,10 +13,6 @@ enum {
     RECURSION_LIMIT = 4,
 };
 
-GPtrArray *state_list_new(void) {
-    return g_ptr_array_new_with_free_func((GDestroyNotify)state_free);
-}
-
 const char *caller_name(struct caller *caller, const char *what) {
     return term_name(caller->tt, term_fresh(caller->tt, SORT_BOOL, what));
 }
@@ -231,19 +227,13 @@ void party_enter_block(struct caller *caller, struct party *party, struct state 
     state->environment[ENV_ORIGIN] = party->sender;
     if (!caller->scene->has_outsiders)
         return;
-    for (unsigned i = 0; i <= free_field_count; i++) {
-        enum environment_field field = i < free_field_count ? free_fields[i] : ENV_ORIGIN;
-        g_autofree char *part = g_strdup_printf("block %u", field);
-        bool is_address = field == ENV_ORIGIN || field == ENV_COINBASE;
-        state->environment[field] = party->environment[field] =
-            caller_word(caller, party->name, part, is_address ? ADDRESS_BITS : U256_BITS);
+    for (int field = 0; field < ENV_COUNT; field++) {
+        g_autofree char *part = g_strdup_printf("block %d", field);
+        if (environment_table[field].is_free || field == ENV_ORIGIN)
+            state->environment[field] = party->environment[field] =
+                caller_word(caller, party->name, part, environment_table[field].bits);
     }
     restrict_sender(caller->scene, state, state->environment[ENV_ORIGIN], false);
-}
-
-struct entry deployment_entry(const struct scene *scene) {
-    return (struct entry){scene->address, scene->contract,
-                          contract_entry(scene->contract, ABI_CONSTRUCTOR)};
 }
 
 /* The functions have calls of their own. Short input could pass for a selector that ends in zero.
@@ -435,10 +425,11 @@ struct call *caller_evaluate(struct caller *caller, const struct open_call *call
     for (int i = 0; i < ENV_COUNT; i++) {
         struct word field = call->party->environment[i];
         u256 value = model_value(model, word_term(tt, field));
-        bool is_relative = i != ENV_ORIGIN && i != ENV_TIMESTAMP && i != ENV_NUMBER;
         if (!word_is_concrete(field))
             concrete->environment[i] =
-                is_relative ? u256_xor(value, caller->scene->start->environment[i].value) : value;
+                environment_table[i].is_free
+                    ? u256_xor(value, caller->scene->start->environment[i].value)
+                    : value;
     }
     return concrete;
 }

@@ -61,7 +61,6 @@ struct party party_new(struct caller *caller);
 /* Makes arbitrary what differs from one transaction to the next, the clocks aside. */
 void party_enter_block(struct caller *caller, struct party *party, struct state *state);
 
-struct entry deployment_entry(const struct scene *scene);
 /* Adds to `ends` the states in which the call has succeeded, with no frame and merged. */
 void caller_call(struct caller *caller, const struct state *from, const struct open_call *call,
                  GPtrArray *ends);
@@ -83,4 +82,3 @@ term is_outside(struct state *state, struct word address);
 term reply_fails(const struct state *state);
 struct data reply_output(struct state *state);
 void assume_below(struct state *state, struct word word, unsigned bits);
-GPtrArray *state_list_new(void);

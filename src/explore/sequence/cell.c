@@ -178,10 +178,6 @@ static char *entry_name(const struct survey *survey, const struct resident *mapp
     return g_string_free(g_string_append_c(name, ']'), false);
 }
 
-static u256 slots_of(const struct layout_type *type) {
-    return u256_div(u256_add(type->size, u256_from(U256_BYTES - 1)), u256_from(U256_BYTES));
-}
-
 static enum field_kind kind_of(const struct layout_type *type) {
     if (type != NULL && type->kind == LAYOUT_ARRAY)
         return FIELD_LENGTH;
@@ -216,7 +212,7 @@ static void descend_array(const struct survey *survey, GArray *residents, struct
         g_array_append_val(residents, word);
         return;
     }
-    u256 stride = slots_of(element);
+    u256 stride = layout_slot_count(element);
     term rest = term_mod(tt, offset, constant(tt, stride));
     u256 member = term_is_const(tt, rest) ? term_value(tt, rest)
                                           : u256_smod(constant_part(tt, offset), stride);
@@ -241,7 +237,8 @@ static void descend(const struct survey *survey, GArray *residents, struct resid
                     term offset) {
     struct terms *tt = survey->tt;
     const struct layout_type *type = outer.type;
-    if (type != &survey->layout->root && !u256_lt(constant_part(tt, offset), slots_of(type)))
+    if (type != &survey->layout->root &&
+        !u256_lt(constant_part(tt, offset), layout_slot_count(type)))
         return;
     if (type->kind == LAYOUT_FIXED_ARRAY) {
         descend_array(survey, residents, outer, offset);

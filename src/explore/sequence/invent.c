@@ -92,9 +92,8 @@ static void choose_input(struct inventor *inventor, struct call *call) {
 
 struct call *invent_deployment(struct inventor *inventor) {
     const struct scene *scene = inventor->scene;
-    const struct abi_entry *constructor = contract_entry(scene->contract, ABI_CONSTRUCTOR);
-    struct call *call =
-        call_new(CALL_DEPLOY, (struct entry){scene->address, scene->contract, constructor});
+    struct call *call = call_new(CALL_DEPLOY, deployment_entry(scene));
+    const struct abi_entry *constructor = call->entry.function;
     call->sender = choose_sender(inventor);
     if (constructor != NULL)
         random_encoding(&inventor->values, constructor->inputs, call->input);

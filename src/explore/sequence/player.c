@@ -131,7 +131,8 @@ static bool leaving(void *context, struct state *state) {
 }
 
 static bool reads_surroundings(unsigned opcode) {
-    return opcode == EVM_BALANCE || (opcode >= EVM_EXTCODEHASH && opcode <= EVM_BLOBBASEFEE);
+    return opcode == EVM_BALANCE || opcode == EVM_SELFBALANCE || opcode == EVM_EXTCODEHASH ||
+           opcode == EVM_BLOCKHASH || environment_field_of((uint8_t)opcode) != ENV_COUNT;
 }
 
 static bool before(void *context, struct state *state) {

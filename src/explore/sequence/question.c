@@ -2,6 +2,7 @@
 
 #include "base/each.h"
 #include "explore/loop/universals.h"
+#include "solve/formula.h"
 #include "term/walk.h"
 
 enum {
@@ -18,10 +19,7 @@ static GArray *leaves_of(struct terms *tt, const term *roots, size_t count) {
 }
 
 static bool lists(const GArray *terms, term t) {
-    FOR_EACH(term, other, terms)
-        if (*other == t)
-            return true;
-    return false;
+    return list_find(terms, t) < terms->len;
 }
 
 /* Returns the families of the leaves, and adds the keys that they suggest. */

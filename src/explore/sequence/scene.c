@@ -34,6 +34,11 @@ GArray *world_contracts(const struct world *world) {
     return addresses;
 }
 
+struct entry deployment_entry(const struct scene *scene) {
+    return (struct entry){scene->address, scene->contract,
+                          contract_entry(scene->contract, ABI_CONSTRUCTOR)};
+}
+
 GArray *scene_entries(const struct scene *scene, const struct world *world) {
     GArray *entries = scene->entries != NULL ? g_array_copy((GArray *)scene->entries)
                                              : g_array_new(false, false, sizeof(struct entry));
@@ -80,9 +85,9 @@ char *scene_name_of(const struct scene *scene, const struct world *world, u256 a
                            rank);
 }
 
-static bool lists(const GArray *addresses, u256 address) {
-    for (unsigned i = 0; addresses != NULL && i < addresses->len; i++)
-        if (u256_eq(g_array_index(addresses, u256, i), address))
+bool words_include(const GArray *words, u256 word) {
+    for (unsigned i = 0; words != NULL && i < words->len; i++)
+        if (u256_eq(g_array_index(words, u256, i), word))
             return true;
     return false;
 }
@@ -104,12 +109,12 @@ bool scene_has_bystander_at(const struct scene *scene, u256 address) {
 
 bool scene_allows_sender(const struct scene *scene, const struct world *world, u256 sender) {
     if (scene->senders != NULL && scene->senders->len > 0)
-        return lists(scene->senders, sender);
+        return words_include(scene->senders, sender);
     return u256_bit_length(sender) <= ADDRESS_BITS &&
            u256_clamp64(sender) > scene_last_unused_sender(scene) &&
            (world_account(world, sender)->code == NULL || u256_eq(sender, scene->owner) ||
             scene_has_bystander_at(scene, sender)) &&
-           !lists(scene->barred, sender) &&
+           !words_include(scene->barred, sender) &&
            (scene->contract == NULL || !u256_eq(sender, scene->address));
 }
 

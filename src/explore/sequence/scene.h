@@ -6,7 +6,6 @@
 #include "explore/site.h"
 
 enum {
-    SELECTOR_BYTES = 4,
     /* All ether together is below this power of two, and so are times and block numbers. */
     ETHER_BITS = 128,
     CLOCK_BITS = 64,
@@ -106,12 +105,15 @@ struct entry {
 
 /* An empty world, in a block of these days. */
 struct state *scene_genesis(struct evm *evm);
+struct entry deployment_entry(const struct scene *scene);
 /* Of the contracts in a world, as an array of struct entry. */
 GArray *scene_entries(const struct scene *scene, const struct world *world);
 /* The addresses that have code, as an array of u256. */
 GArray *world_contracts(const struct world *world);
 /* A contract's label or name, numbered if the world has others like it. The caller frees it. */
 char *scene_name_of(const struct scene *scene, const struct world *world, u256 address);
+/* Of an array of u256, which may be NULL. */
+bool words_include(const GArray *words, u256 word);
 bool scene_allows_sender(const struct scene *scene, const struct world *world, u256 sender);
 /* Whether a counterexample gives code to an address that has none in the world. */
 bool scene_has_attacker_at(const struct scene *scene, u256 address);
@@ -135,14 +137,6 @@ enum stop evm_finish(struct state *state);
 void give_ether(struct state *state, struct word address, struct word amount);
 /* For a counterexample, before BLOCKHASH: gives the block a hash. */
 void invent_block_hash(struct state *state);
-
-static inline struct word *stack_top(const struct state *state) {
-    return &state->frame->stack[state->frame->height - 1];
-}
-
-static inline uint8_t frame_opcode(const struct frame *frame) {
-    return frame->code->instructions[frame->pc];
-}
 
 static inline bool entry_takes_ether(const struct entry *entry) {
     return entry->function == NULL || entry->function->mutability == ABI_PAYABLE;

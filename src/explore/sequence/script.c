@@ -1,10 +1,5 @@
 #include "explore/sequence/script.h"
 
-const enum environment_field free_fields[] = {
-    ENV_GAS_PRICE, ENV_COINBASE, ENV_PREVRANDAO, ENV_GAS_LIMIT, ENV_BASE_FEE, ENV_BLOB_BASE_FEE,
-};
-const unsigned free_field_count = G_N_ELEMENTS(free_fields);
-
 static void reply_free(void *data) {
     struct reply *reply = data;
     g_ptr_array_unref(reply->calls);
@@ -85,11 +80,10 @@ void call_enter_block(const struct scene *scene, const struct call *call, struct
         advance_clock(&state->environment[ENV_TIMESTAMP], call->environment[ENV_TIMESTAMP]);
         advance_clock(&state->environment[ENV_NUMBER], call->environment[ENV_NUMBER]);
     }
-    for (unsigned i = 0; scene->has_outsiders && i < free_field_count; i++) {
-        enum environment_field field = free_fields[i];
-        state->environment[field] =
-            word_of(u256_xor(scene->start->environment[field].value, call->environment[field]));
-    }
+    for (int i = 0; scene->has_outsiders && i < ENV_COUNT; i++)
+        if (environment_table[i].is_free)
+            state->environment[i] =
+                word_of(u256_xor(scene->start->environment[i].value, call->environment[i]));
 }
 
 void call_begin(const struct scene *scene, const struct call *call, struct state *state,

@@ -33,10 +33,6 @@ struct reply {
     u256 stored;
 };
 
-/* What differs from block to block at will, besides the timestamp and the number. */
-extern const enum environment_field free_fields[];
-extern const unsigned free_field_count;
-
 struct call *call_new(enum call_kind kind, struct entry entry);
 struct call *call_copy(const struct call *call);
 void call_free(struct call *call);

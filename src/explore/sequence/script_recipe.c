@@ -21,8 +21,6 @@ struct teller {
     struct trie *attackers;
 };
 
-static const struct trie_type member_type = {0};
-
 /* ---- Watching the player ---- */
 
 static term note_ending(struct teller *teller, const struct state *state, term broken) {
@@ -72,7 +70,7 @@ static term after_probe(void *context, struct state *state) {
 
 static void on_code_seen(void *context, u256 address) {
     struct teller *teller = context;
-    trie_edit(&teller->attackers, &member_type, address);
+    trie_add(&teller->attackers, address);
 }
 
 static void on_instruction(void *context, const struct state *state) {

@@ -165,13 +165,6 @@ static void list_senders(void *senders, struct call *call) {
     g_array_append_val((GArray *)senders, call->sender);
 }
 
-static bool is_among(const GArray *values, u256 value) {
-    FOR_EACH(u256, other, values)
-        if (u256_eq(*other, value))
-            return true;
-    return false;
-}
-
 /* Equal numbers often have to stay equal, so they first move together. */
 static void lower_numbers(struct shrinker *shrinker, bool together) {
     g_autoptr(GArray) spots = g_array_new(false, false, sizeof(struct spot));
@@ -183,7 +176,7 @@ static void lower_numbers(struct shrinker *shrinker, bool together) {
     }
     FOR_EACH(struct spot, spot, spots) {
         u256 value = spot_value(spot);
-        if (u256_is_zero(value) || (together && is_among(tried, value)))
+        if (u256_is_zero(value) || (together && words_include(tried, value)))
             continue;
         g_array_append_val(tried, value);
         g_autoptr(GArray) group = g_array_new(false, false, sizeof(struct spot));
@@ -191,7 +184,7 @@ static void lower_numbers(struct shrinker *shrinker, bool together) {
             if (other == spot || (together && u256_eq(spot_value(other), value)))
                 g_array_append_val(group, *other);
         if (!together || group->len > 1)
-            lower(shrinker, group, is_among(senders, value));
+            lower(shrinker, group, words_include(senders, value));
     }
 }
 

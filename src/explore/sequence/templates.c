@@ -1,179 +1,15 @@
 #include "explore/sequence/templates.h"
 
 #include "base/each.h"
+#include "explore/sequence/measures.h"
 
 enum {
-    MEASURE_LIMIT = 72,
     FEW_VALUES = 10,
     TABLE_LIMIT = 32,
-    /* Rows that are searched for sums that happen to be equal. */
-    SEARCHED_ROWS = 160,
-    SEARCHED_MEASURES = 20,
-    RELATION_LIMIT = 160,
-    SMALL_FIELD_BITS = 16,
 };
-
-enum {
-    WEIGHT_FLAG = 0,
-    WEIGHT_LINEAR = 1,
-    WEIGHT_ORDER = 2,
-    WEIGHT_VALUE = 3,
-    WEIGHT_LOOSE = 5,
-};
-
-/* A number that a state has, with its value in each row. */
-struct measure {
-    term value; /* a bit-vector or an integer */
-    enum field_kind kind;
-    struct scope scope;
-    GArray *seen; /* of u256 */
-};
-
-struct survey {
-    struct vocabulary *vocabulary;
-    struct terms *tt;
-    GArray *measures;
-    unsigned rows;
-    unsigned loops; /* as in struct scope: the one whose locals count */
-};
-
-static struct measure *measure_at(const struct survey *survey, unsigned index) {
-    return &g_array_index(survey->measures, struct measure, index);
-}
-
-static u256 seen_in(const struct measure *measure, unsigned row) {
-    return g_array_index(measure->seen, u256, row);
-}
-
-static bool is_amount(const struct measure *measure) {
-    return measure->kind <= FIELD_LENGTH;
-}
-
-static bool is_small(const struct survey *survey, const struct measure *measure) {
-    return term_sort_of(survey->tt, measure->value) <= SMALL_FIELD_BITS;
-}
-
-/* A total over all keys has nothing to do with any one entry, beyond being at least that. */
-static bool go_together(const struct survey *survey, const struct measure *a,
-                        const struct measure *b) {
-    const struct measure *keyed = a->scope.keys != 0 ? a : b;
-    const struct measure *other = keyed == a ? b : a;
-    return keyed->scope.keys == 0 || other->scope.keys != 0 ||
-           term_op(survey->tt, other->value) != OP_VAR ||
-           term_sort_of(survey->tt, other->value) != SORT_INT;
-}
-
-/* ---- Measures ---- */
-
-static struct measure *add_measure(struct survey *survey, term value, enum field_kind kind) {
-    struct measure measure = {value, kind, vocabulary_scope(survey->vocabulary, value),
-                              g_array_new(false, false, sizeof(u256))};
-    g_array_append_val(survey->measures, measure);
-    return measure_at(survey, survey->measures->len - 1);
-}
-
-static bool is_pinned(const struct survey *survey, const struct quantity *quantity,
-                      const struct field *field) {
-    FOR_EACH(struct pin, pin, survey->vocabulary->summary->pins)
-        if (quantity->source.kind == SOURCE_STORAGE && pin->low == field->low &&
-            u256_eq(pin->account, quantity->source.account) &&
-            quantity->argument == term_const(survey->tt, SORT_WORD, pin->slot))
-            return true;
-    return false;
-}
-
-static void list_measures(struct survey *survey) {
-    struct vocabulary *vocabulary = survey->vocabulary;
-    for (unsigned i = 0; i < vocabulary->quantities->len; i++) {
-        const struct quantity *quantity = vocabulary->quantities->pdata[i];
-        if (quantity->scope.has_old || quantity->scope.keys == 2 ||
-            (quantity->scope.loops & ~survey->loops) != 0 || survey->measures->len >= MEASURE_LIMIT)
-            continue;
-        if (quantity->is_total) {
-            add_measure(survey, quantity->variable, FIELD_NUMBER);
-            continue;
-        }
-        g_autoptr(GArray) fields = quantity_fields(vocabulary, quantity, NULL, NULL);
-        FOR_EACH(struct field, field, fields)
-            if (!is_pinned(survey, quantity, field))
-                add_measure(survey,
-                            term_extract(survey->tt, quantity->variable, field->low, field->width),
-                            field->kind);
-    }
-}
-
-static void record_row(void *context, struct model *values, bool is_same_state) {
-    (void)is_same_state;
-    struct survey *survey = context;
-    FOR_EACH(struct measure, measure, survey->measures) {
-        term_sort sort = term_sort_of(survey->tt, measure->value);
-        u256 value = sort == SORT_INT ? u256_from_mpz(model_integer(values, measure->value))
-                                      : model_value(values, measure->value);
-        if (measure->kind == FIELD_SIGNED)
-            value = u256_sign_extend(value, sort);
-        g_array_append_val(measure->seen, value);
-    }
-    survey->rows++;
-}
-
-static bool is_like_earlier_total(const struct survey *survey, unsigned index) {
-    const GArray *own = measure_at(survey, index)->seen;
-    bool is_zero = true;
-    for (unsigned row = 0; row < survey->rows; row++)
-        is_zero &= u256_is_zero(g_array_index(own, u256, row));
-    for (unsigned i = 0; i < index && !is_zero; i++)
-        if (term_sort_of(survey->tt, measure_at(survey, i)->value) == SORT_INT &&
-            memcmp(own->data, measure_at(survey, i)->seen->data, own->len * sizeof(u256)) == 0)
-            return true;
-    return is_zero;
-}
-
-static void drop_idle_totals(struct survey *survey) {
-    for (unsigned i = survey->measures->len; i-- > 0;) {
-        const struct quantity *quantity =
-            vocabulary_find(survey->vocabulary, measure_at(survey, i)->value);
-        if (quantity != NULL && quantity->total.summand != TERM_NONE &&
-            is_like_earlier_total(survey, i)) {
-            g_array_unref(measure_at(survey, i)->seen);
-            g_array_remove_index(survey->measures, i);
-        }
-    }
-}
-
-/* ---- Comparing ---- */
-
-static term as_integer(struct terms *tt, const struct measure *measure) {
-    if (term_sort_of(tt, measure->value) == SORT_INT)
-        return measure->value;
-    return (measure->kind == FIELD_SIGNED ? term_to_signed_int : term_to_int)(tt, measure->value);
-}
-
-static term add_up(struct terms *tt, const term side[SIDE_LIMIT]) {
-    term sum = term_small(tt, SORT_INT, 0);
-    for (unsigned i = 0; i < SIDE_LIMIT && side[i] != TERM_NONE; i++)
-        sum = term_add(tt, sum, side[i]);
-    return sum;
-}
-
-static void add_relation(struct survey *survey, const term left[SIDE_LIMIT],
-                         const term right[SIDE_LIMIT], bool is_equality, unsigned weight) {
-    struct terms *tt = survey->tt;
-    struct atom atom = {.weight = weight, .is_equality = is_equality};
-    memcpy(atom.sides[0], left, sizeof atom.sides[0]);
-    memcpy(atom.sides[1], right, sizeof atom.sides[1]);
-    atom.holds = (is_equality ? term_eq : term_le)(tt, add_up(tt, right), add_up(tt, left));
-    vocabulary_add(survey->vocabulary, atom);
-}
-
-static void add_comparisons(struct survey *survey, const term left[SIDE_LIMIT],
-                            const term right[SIDE_LIMIT], unsigned weight) {
-    add_relation(survey, left, right, true, weight);
-    add_relation(survey, left, right, false, weight);
-    add_relation(survey, right, left, false, weight);
-}
 
 static void compare(struct survey *survey, term a, term b, unsigned weight) {
-    add_comparisons(survey, (term[SIDE_LIMIT]){a}, (term[SIDE_LIMIT]){b}, weight);
+    survey_add_comparisons(survey, (term[SIDE_LIMIT]){a}, (term[SIDE_LIMIT]){b}, weight);
 }
 
 static void add_plain(struct survey *survey, term holds, unsigned weight) {
@@ -264,7 +100,7 @@ static void describe_measure(struct survey *survey, const struct measure *measur
                                                                          : WEIGHT_ORDER);
     add_values(survey, measure);
     if (measure->kind == FIELD_SIGNED)
-        compare(survey, as_integer(tt, measure), term_small(tt, SORT_INT, 0), WEIGHT_ORDER);
+        compare(survey, measure_integer(tt, measure), term_small(tt, SORT_INT, 0), WEIGHT_ORDER);
     else if (measure->kind <= FIELD_ENUM)
         add_range(survey, measure, constants);
     /* Nothing has been stored yet beyond a counter, and a list may know each member's place. */
@@ -272,7 +108,7 @@ static void describe_measure(struct survey *survey, const struct measure *measur
     if (measure->scope.keys == 0 && is_amount(measure) &&
         term_sort_of(tt, measure->value) != SORT_INT && survey->rows > 0 &&
         u256_bit_length(seen_in(measure, survey->rows - 1)) <= SMALL_FIELD_BITS)
-        compare(survey, term_to_int(tt, key), as_integer(tt, measure), WEIGHT_VALUE);
+        compare(survey, term_to_int(tt, key), measure_integer(tt, measure), WEIGHT_VALUE);
 }
 
 /* ---- Two measures ---- */
@@ -327,15 +163,16 @@ static void compare_measures(struct survey *survey, const struct measure *a,
     }
     /* It says more than any fact about one entry, which would otherwise be tried first. */
     if (equal > 0 && !is_below && !is_above && is_prefix(survey, a) != is_prefix(survey, b))
-        add_relation(survey, (term[SIDE_LIMIT]){as_integer(tt, a)},
-                     (term[SIDE_LIMIT]){as_integer(tt, b)}, true, WEIGHT_FLAG);
+        survey_add_relation(survey, (term[SIDE_LIMIT]){measure_integer(tt, a)},
+                            (term[SIDE_LIMIT]){measure_integer(tt, b)}, true, WEIGHT_FLAG);
     if (is_amount(a) && is_amount(b) && (equal > 0 || is_below != is_above))
-        compare(survey, as_integer(tt, a), as_integer(tt, b),
+        compare(survey, measure_integer(tt, a), measure_integer(tt, b),
                 !is_below && !is_above ? WEIGHT_LINEAR
                 : equal > 0            ? WEIGHT_ORDER
                                        : WEIGHT_LOOSE);
     else if (equal > 0 && (a->kind == FIELD_IDENTITY || b->kind == FIELD_IDENTITY))
-        add_plain(survey, term_eq(tt, as_integer(tt, a), as_integer(tt, b)), WEIGHT_ORDER);
+        add_plain(survey, term_eq(tt, measure_integer(tt, a), measure_integer(tt, b)),
+                  WEIGHT_ORDER);
 }
 
 /* The factor by which `whole` most often exceeds `count`, if that is so for several counts. */
@@ -368,12 +205,12 @@ static bool is_product(const struct survey *survey, const struct measure *whole,
 
 static void add_product(struct survey *survey, unsigned count, term by, const struct measure *other,
                         u256 factor) {
-    term value = term_mul(survey->tt, by, as_integer(survey->tt, measure_at(survey, count)));
+    term value = term_mul(survey->tt, by, measure_integer(survey->tt, measure_at(survey, count)));
     FOR_EACH(struct measure, known, survey->measures)
         if (known->value == value)
             return;
     const GArray *factors = other != NULL ? other->seen : NULL;
-    struct measure *product = add_measure(survey, value, FIELD_NUMBER);
+    struct measure *product = survey_add_measure(survey, value, FIELD_NUMBER);
     for (unsigned row = 0; row < survey->rows; row++) {
         u256 seen = u256_mul(seen_in(measure_at(survey, count), row),
                              factors != NULL ? g_array_index(factors, u256, row) : factor);
@@ -403,173 +240,13 @@ static void add_products(struct survey *survey) {
                 const struct measure *other = measure_at(survey, price);
                 if (is_amount(other) && is_product(survey, measure_at(survey, whole),
                                                    measure_at(survey, count), other)) {
-                    add_product(survey, count, as_integer(tt, other), other, factor);
+                    add_product(survey, count, measure_integer(tt, other), other, factor);
                     has_price = true;
                 }
             }
             if (!has_price && is_amount(measure_at(survey, whole)) &&
                 find_factor(survey, measure_at(survey, whole), measure_at(survey, count), &factor))
                 add_product(survey, count, term_const(tt, SORT_INT, factor), NULL, factor);
-        }
-    }
-}
-
-/* ---- Sums that happen to be equal ---- */
-
-/* Up to SIDE_LIMIT measures, a byte each, counted from one. */
-typedef uint32_t side;
-
-struct subtotal {
-    uint64_t digest;
-    side members;
-    unsigned count;
-};
-
-struct coincidence {
-    uint64_t sides; /* two of them */
-    unsigned score;
-};
-
-static int by_digest(const void *a, const void *b) {
-    const struct subtotal *x = a;
-    const struct subtotal *y = b;
-    return x->digest != y->digest ? (x->digest > y->digest) - (x->digest < y->digest)
-                                  : (x->members > y->members) - (x->members < y->members);
-}
-
-static void list_subtotals(const struct survey *survey, unsigned row, const GArray *present,
-                           unsigned from, u256 sum, struct subtotal so_far, GArray *subtotals) {
-    for (unsigned i = from; i < present->len && so_far.count < SIDE_LIMIT; i++) {
-        unsigned index = g_array_index(present, unsigned, i);
-        u256 more = u256_add(sum, seen_in(measure_at(survey, index), row));
-        struct subtotal next = {u256_hash(more), so_far.members << 8 | (index + 1),
-                                so_far.count + 1};
-        g_array_append_val(subtotals, next);
-        list_subtotals(survey, row, present, i + 1, more, next, subtotals);
-    }
-}
-
-static bool sides_overlap(side a, side b) {
-    for (; a != 0; a >>= 8)
-        for (side rest = b; rest != 0; rest >>= 8)
-            if ((uint8_t)a == (uint8_t)rest)
-                return true;
-    return false;
-}
-
-/* Equal sums made of equal parts say nothing new. */
-static bool is_news(const struct survey *survey, unsigned row, const struct subtotal *a,
-                    const struct subtotal *b) {
-    if (a->count + b->count > SIDE_LIMIT + 1 || a->count + b->count < 3 ||
-        sides_overlap(a->members, b->members))
-        return false;
-    u256 first = seen_in(measure_at(survey, (uint8_t)a->members - 1), row);
-    for (side rest = b->members; rest != 0; rest >>= 8)
-        if (u256_eq(first, seen_in(measure_at(survey, (uint8_t)rest - 1), row)))
-            return false;
-    side all = a->members << 8 * b->count | b->members;
-    for (side one = all; one != 0; one >>= 8)
-        for (side other = one >> 8; other != 0; other >>= 8)
-            if (!go_together(survey, measure_at(survey, (uint8_t)one - 1),
-                             measure_at(survey, (uint8_t)other - 1)))
-                return false;
-    return true;
-}
-
-/* Each new value at which two sides meet is a point, and a large one is no accident. */
-static void search_row(const struct survey *survey, unsigned row, GHashTable *scores,
-                       GHashTable *counted) {
-    g_autoptr(GArray) present = g_array_new(false, false, sizeof(unsigned));
-    for (unsigned i = 0;
-         i < MIN(survey->measures->len, UINT8_MAX) && present->len < SEARCHED_MEASURES; i++)
-        if (is_amount(measure_at(survey, i)) && !u256_is_zero(seen_in(measure_at(survey, i), row)))
-            g_array_append_val(present, i);
-    g_autoptr(GArray) subtotals = g_array_new(false, false, sizeof(struct subtotal));
-    list_subtotals(survey, row, present, 0, u256_from(0), (struct subtotal){0}, subtotals);
-    g_array_sort(subtotals, by_digest);
-    const struct subtotal *all = (const struct subtotal *)subtotals->data;
-    for (unsigned i = 0; i < subtotals->len; i++) {
-        for (unsigned j = i + 1; j < subtotals->len && all[j].digest == all[i].digest; j++) {
-            void *sides = GSIZE_TO_POINTER((uint64_t)all[i].members << 32 | all[j].members);
-            if (!is_news(survey, row, &all[i], &all[j]) ||
-                !g_hash_table_add(counted, GSIZE_TO_POINTER((size_t)sides * 31 + all[i].digest)))
-                continue;
-            unsigned points = all[i].count + all[j].count == 3 ? 3 : 2;
-            g_hash_table_insert(scores, sides, (char *)g_hash_table_lookup(scores, sides) + points);
-        }
-    }
-}
-
-static int by_score(const void *a, const void *b) {
-    const struct coincidence *x = a;
-    const struct coincidence *y = b;
-    return x->score != y->score ? (int)y->score - (int)x->score
-                                : (x->sides > y->sides) - (x->sides < y->sides);
-}
-
-static void spell_side(const struct survey *survey, side members, term addends[SIDE_LIMIT]) {
-    for (unsigned i = 0; members != 0; members >>= 8)
-        addends[i++] = as_integer(survey->tt, measure_at(survey, (uint8_t)members - 1));
-}
-
-static void add_coincidences(struct survey *survey) {
-    g_autoptr(GHashTable) scores = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) counted = g_hash_table_new(NULL, NULL);
-    unsigned searched = MIN(survey->rows, SEARCHED_ROWS * (1 + survey->rows / 512));
-    for (unsigned i = 0; i < searched; i++)
-        search_row(survey, (unsigned)((uint64_t)i * survey->rows / searched), scores, counted);
-    g_autoptr(GArray) found = g_array_new(false, false, sizeof(struct coincidence));
-    GHashTableIter entries;
-    void *sides;
-    void *score;
-    for (g_hash_table_iter_init(&entries, scores);
-         g_hash_table_iter_next(&entries, &sides, &score);)
-        g_array_append_vals(found, &(struct coincidence){(size_t)sides, GPOINTER_TO_UINT(score)},
-                            1);
-    g_array_sort(found, by_score);
-    for (unsigned i = 0; i < MIN(found->len, RELATION_LIMIT); i++) {
-        const struct coincidence *coincidence = &g_array_index(found, struct coincidence, i);
-        term left[SIDE_LIMIT] = {0};
-        term right[SIDE_LIMIT] = {0};
-        spell_side(survey, (side)(coincidence->sides >> 32), left);
-        spell_side(survey, (side)coincidence->sides, right);
-        unsigned size = (left[1] != TERM_NONE) + (right[1] != TERM_NONE) + (right[2] != TERM_NONE);
-        add_comparisons(survey, left, right, WEIGHT_LINEAR + size + (coincidence->score <= 6) * 2);
-    }
-}
-
-static bool is_constant_sum(const struct survey *survey, const unsigned *members, unsigned count,
-                            u256 *sum) {
-    for (unsigned i = 0; i < survey->rows; i++) {
-        /* Neighbouring rows are often of one state. */
-        unsigned row = (unsigned)((uint64_t)i * SCATTERING % survey->rows);
-        u256 here = u256_from(0);
-        for (unsigned j = 0; j < count; j++)
-            here = u256_add(here, seen_in(measure_at(survey, members[j]), row));
-        if (i > 0 && !u256_eq(here, *sum))
-            return false;
-        *sum = here;
-    }
-    return true;
-}
-
-/* Amounts that share a fixed whole. The first `count` members are chosen. */
-static void add_shares(struct survey *survey, unsigned members[SIDE_LIMIT], unsigned count) {
-    for (unsigned i = count > 0 ? members[count - 1] + 1 : 0; i < survey->measures->len; i++) {
-        const struct measure *measure = measure_at(survey, i);
-        u256 sum;
-        members[count] = i;
-        if (!is_amount(measure) || measure->scope.keys != 0 || is_constant_sum(survey, &i, 1, &sum))
-            continue;
-        if (is_constant_sum(survey, members, count + 1, &sum)) {
-            term parts[SIDE_LIMIT] = {0};
-            for (unsigned j = 0; j <= count; j++)
-                parts[j] = as_integer(survey->tt, measure_at(survey, members[j]));
-            add_comparisons(survey, parts,
-                            (term[SIDE_LIMIT]){term_const(survey->tt, SORT_INT, sum)},
-                            WEIGHT_LINEAR + count);
-        } else if (count + 1 < SIDE_LIMIT) {
-            add_shares(survey, members, count + 1);
         }
     }
 }
@@ -592,13 +269,13 @@ static void add_changes(struct survey *survey) {
             /* How the difference of the two changes. */
             term a = atom.sides[0][0];
             term b = atom.sides[1][0];
-            add_comparisons(survey, (term[SIDE_LIMIT]){a, vocabulary_old(vocabulary, b)},
-                            (term[SIDE_LIMIT]){b, vocabulary_old(vocabulary, a)},
-                            atom.weight + WEIGHT_ORDER);
+            survey_add_comparisons(survey, (term[SIDE_LIMIT]){a, vocabulary_old(vocabulary, b)},
+                                   (term[SIDE_LIMIT]){b, vocabulary_old(vocabulary, a)},
+                                   atom.weight + WEIGHT_ORDER);
         }
     }
     FOR_EACH(struct measure, measure, survey->measures) {
-        term now = as_integer(tt, measure);
+        term now = measure_integer(tt, measure);
         term old = vocabulary_old(vocabulary, now);
         if (measure->kind <= FIELD_ENUM)
             compare(survey, now, old, WEIGHT_LINEAR);
@@ -627,31 +304,22 @@ static GArray *landmarks_of(const struct vocabulary *vocabulary) {
 /* Between transactions and at untrusted calls, or else at the head of one loop. */
 static void survey_boundary(struct vocabulary *vocabulary, const struct samples *samples,
                             const GArray *constants, enum boundary boundary, bool has_old) {
-    bool is_loop = boundary >= BOUNDARY_LOOP;
-    struct survey survey = {.vocabulary = vocabulary,
-                            .tt = vocabulary->tt,
-                            .measures = g_array_new(false, false, sizeof(struct measure)),
-                            .loops = is_loop ? 1U << boundary : 0};
-    list_measures(&survey);
-    samples_each_row(vocabulary, samples, boundary, record_row, &survey);
-    drop_idle_totals(&survey);
+    struct survey survey = survey_new(vocabulary, samples, boundary);
     FOR_EACH(struct measure, measure, survey.measures)
         if (measure->scope.loops == survey.loops)
             describe_measure(&survey, measure, constants);
-    add_shares(&survey, (unsigned[SIDE_LIMIT]){0}, 0);
-    if (!is_loop)
-        samples_each_row(vocabulary, samples, BOUNDARY_CALL, record_row, &survey);
+    survey_add_shares(&survey);
+    if (boundary < BOUNDARY_LOOP)
+        survey_take_rows(&survey, samples, BOUNDARY_CALL);
     add_products(&survey);
     for (unsigned i = 0; i < survey.measures->len; i++)
         for (unsigned j = 0; j < i; j++)
-            if (go_together(&survey, measure_at(&survey, j), measure_at(&survey, i)))
+            if (measures_go_together(&survey, measure_at(&survey, j), measure_at(&survey, i)))
                 compare_measures(&survey, measure_at(&survey, j), measure_at(&survey, i));
-    add_coincidences(&survey);
+    survey_add_coincidences(&survey);
     if (has_old)
         add_changes(&survey);
-    FOR_EACH(struct measure, measure, survey.measures)
-        g_array_unref(measure->seen);
-    g_array_unref(survey.measures);
+    survey_clear(&survey);
 }
 
 void add_templates(struct vocabulary *vocabulary, const struct samples *samples) {

@@ -1,6 +1,7 @@
 #include "explore/sequence/values.h"
 
 #include "base/each.h"
+#include "explore/sequence/scene.h"
 
 #include <string.h>
 
@@ -11,8 +12,6 @@ enum {
     /* Past this many bytes, arrays are empty. */
     ENCODING_LIMIT = 1 << 14,
 };
-
-static const struct trie_type member_type = {0};
 
 void values_init(struct values *values, uint64_t seed) {
     *values = (struct values){.seed = seed,
@@ -33,19 +32,15 @@ void values_read_code(struct values *values, const struct code *code) {
         unsigned size = opcode_immediate_size(code->instructions[pc]);
         u256 value = u256_from_bytes(code->instructions + pc + 1, size);
         pc += 1 + size;
-        if (size == 0 || code_is_jump_destination(code, value) ||
-            trie_find(values->known_constants, value) != NULL)
-            continue;
-        trie_edit(&values->known_constants, &member_type, value);
-        g_array_append_val(values->constants, value);
+        if (size > 0 && !code_is_jump_destination(code, value) &&
+            trie_add(&values->known_constants, value))
+            g_array_append_val(values->constants, value);
     }
 }
 
 void values_add_address(struct values *values, u256 address) {
-    FOR_EACH(u256, known, values->addresses)
-        if (u256_eq(*known, address))
-            return;
-    g_array_append_val(values->addresses, address);
+    if (!words_include(values->addresses, address))
+        g_array_append_val(values->addresses, address);
 }
 
 void values_remember(struct values *values, u256 value) {

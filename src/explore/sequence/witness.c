@@ -141,13 +141,6 @@ static bool before(void *context, struct state *state) {
 }
 
 static char *heading(struct replay *replay, const struct call *call, const struct state *state) {
-    static const char *const fields[ENV_COUNT] = {
-        [ENV_ORIGIN] = "tx.origin",         [ENV_GAS_PRICE] = "tx.gasprice",
-        [ENV_COINBASE] = "block.coinbase",  [ENV_TIMESTAMP] = "block.timestamp",
-        [ENV_NUMBER] = "block.number",      [ENV_PREVRANDAO] = "block.prevrandao",
-        [ENV_GAS_LIMIT] = "block.gaslimit", [ENV_CHAIN_ID] = "block.chainid",
-        [ENV_BASE_FEE] = "block.basefee",   [ENV_BLOB_BASE_FEE] = "block.blobbasefee",
-    };
     GString *text = g_string_new(NULL);
     g_string_printf(text, "from %s", label(replay, call->sender));
     if (call->kind == CALL_GIFT)
@@ -157,7 +150,7 @@ static char *heading(struct replay *replay, const struct call *call, const struc
         if (u256_is_zero(call->environment[i]) && !starts_clock)
             continue;
         u256 value = state->environment[i].value;
-        g_string_append_printf(text, ", %s = %s", fields[i],
+        g_string_append_printf(text, ", %s = %s", environment_table[i].name,
                                i == ENV_ORIGIN ? label(replay, value) : u256_decimal(value).text);
     }
     return g_string_free(text, false);

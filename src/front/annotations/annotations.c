@@ -1,7 +1,6 @@
 #include "front/annotations/annotations.h"
 
 #include "base/each.h"
-#include "solidity/imports.h"
 
 #include <string.h>
 
@@ -251,7 +250,7 @@ static bool attach(const struct reading *reading, const struct note *note, GErro
     if (!parse_note(&parser, &annotation))
         return false;
     annotation.text = on_one_line(reading->bare, note->range);
-    place_set(&annotation.place, unit->name, source_line(unit, note->range.start, NULL),
+    place_set(&annotation.place, unit->name, source_line(unit->text, note->range.start, NULL),
               annotation.text);
     g_array_append_val(note->subject->annotations, annotation);
     return true;

@@ -27,8 +27,7 @@ static bool look(void *context, struct state *state) {
     lookahead->found = opcode == MARKER_OPCODE && marker_read(lookahead->reader, state->frame);
     bool is_harmless = opcode == MARKER_OPCODE || opcode == EVM_POP || opcode == EVM_MLOAD ||
                        opcode == EVM_CODESIZE || opcode == EVM_JUMP || opcode == EVM_JUMPDEST ||
-                       (opcode >= EVM_ADD && opcode <= EVM_SAR) ||
-                       (opcode >= EVM_PUSH0 && opcode <= EVM_SWAP16);
+                       opcode_computes(opcode) || (opcode >= EVM_PUSH0 && opcode <= EVM_SWAP16);
     return (!lookahead->found && is_harmless && state->evm->steps < STEP_LIMIT) ||
            evm_stop(state, STOP_DISCARDED, NULL);
 }

@@ -279,16 +279,9 @@ static struct operand of_message(struct evaluator *e, const struct syntax *synta
 
 static struct operand of_environment(struct evaluator *e, const struct syntax *syntax,
                                      const char *group) {
-    static const char *const names[ENV_COUNT] = {
-        [ENV_ORIGIN] = "tx.origin",         [ENV_GAS_PRICE] = "tx.gasprice",
-        [ENV_COINBASE] = "block.coinbase",  [ENV_TIMESTAMP] = "block.timestamp",
-        [ENV_NUMBER] = "block.number",      [ENV_PREVRANDAO] = "block.prevrandao",
-        [ENV_GAS_LIMIT] = "block.gaslimit", [ENV_CHAIN_ID] = "block.chainid",
-        [ENV_BASE_FEE] = "block.basefee",   [ENV_BLOB_BASE_FEE] = "block.blobbasefee",
-    };
     const char *whole = pool_printf(e->valuer.pool, "%s.%s", group, syntax->text);
     int field = 0;
-    while (field < ENV_COUNT && !g_str_equal(names[field], whole))
+    while (field < ENV_COUNT && !g_str_equal(environment_table[field].name, whole))
         field++;
     bool lasts = field == ENV_TIMESTAMP || field == ENV_NUMBER || field == ENV_CHAIN_ID;
     if (e->setting->subject->kind == SUBJECT_CONTRACT && !lasts)
@@ -299,7 +292,7 @@ static struct operand of_environment(struct evaluator *e, const struct syntax *s
     if (field == ENV_COUNT)
         return mistake(e, syntax, "`%s` has no member `%s`", group, syntax->text);
     return operand_of(value_of_word(
-        e->tt, field == ENV_ORIGIN || field == ENV_COINBASE ? &type_address : &type_uint256,
+        e->tt, environment_table[field].bits == ADDRESS_BITS ? &type_address : &type_uint256,
         e->setting->state->environment[field]));
 }
 

@@ -324,7 +324,8 @@ struct operand operand_index(struct evaluator *e, const struct syntax *at, struc
                              in_memory(e, outer, offset, outer.value.type->element));
 }
 
-const char *operand_field(struct operand operand, size_t index) {
+/* The name of a struct's field, or NULL past the last. */
+static const char *operand_field(struct operand operand, size_t index) {
     if (is_stored(operand, LAYOUT_STRUCT) && index < layout_of(operand)->field_count)
         return layout_of(operand)->fields[index].name;
     return is_of_kind(operand, TYPE_STRUCT) && index < operand.value.type->count

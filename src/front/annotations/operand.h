@@ -102,8 +102,6 @@ struct operand operand_index(struct evaluator *e, const struct syntax *at, struc
 /* The type of a mapping's keys, or uint256 for an array or bytes. NULL for anything else. */
 const struct type *operand_key_type(struct evaluator *e, struct operand operand);
 bool operand_is_mapping(struct operand operand);
-/* The name of a struct's field, or NULL past the last. */
-const char *operand_field(struct operand operand, size_t index);
 /* Holds if the index is below the length, or is a key of a mapping. */
 term operand_has_index(struct evaluator *e, struct operand operand, struct value index);
 /* Compares whole structs, arrays and mappings. */

@@ -22,22 +22,12 @@ static const struct {
     {"%", 10},
 };
 
-unsigned source_line(const struct source_unit *unit, size_t offset, unsigned *column) {
-    const char *start = unit->text;
-    unsigned line = 1;
-    for (const char *end; (end = strchr(start, '\n')) != NULL && end < unit->text + offset; line++)
-        start = end + 1;
-    if (column != NULL)
-        *column = (unsigned)g_utf8_strlen(start, unit->text + offset - start) + 1;
-    return line;
-}
-
 unsigned source_place(const struct source_unit *unit, size_t offset, struct place *place) {
     const char *newline = g_strrstr_len(unit->text, (gssize)offset, "\n");
     const char *start = newline != NULL ? newline + 1 : unit->text;
     g_autofree char *text = g_strstrip(g_strndup(start, strcspn(start, "\n")));
     unsigned column;
-    place_set(place, unit->name, source_line(unit, offset, &column), text);
+    place_set(place, unit->name, source_line(unit->text, offset, &column), text);
     return column;
 }
 
@@ -48,17 +38,13 @@ void *fail_in_source(GError **error, const struct source_unit *unit, size_t offs
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     unsigned column;
-    unsigned line = source_line(unit, offset, &column);
+    unsigned line = source_line(unit->text, offset, &column);
     if (error != NULL && *error == NULL)
         fail_with(error, "%s:%u:%u: %s", unit->name, line, column, message);
     return NULL;
 }
 
 /* ---- Tokens ---- */
-
-bool is_name_character(char c) {
-    return g_ascii_isalnum(c) || c == '_' || c == '$';
-}
 
 static size_t token_end(const char *text, size_t start, size_t limit) {
     size_t end = start + 1;

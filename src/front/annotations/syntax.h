@@ -4,6 +4,7 @@
 #include "base/result.h"
 #include "solidity/ast.h"
 #include "solidity/compile.h"
+#include "solidity/tokens.h"
 
 enum syntax_kind {
     SYNTAX_NAME,
@@ -51,9 +52,6 @@ bool parse_end(struct parser *parser);
 /* Passes the next token if it is this one. */
 bool parse_accept(struct parser *parser, const char *token);
 
-bool is_name_character(char c);
-/* From 1. `column` may be NULL. */
-unsigned source_line(const struct source_unit *unit, size_t offset, unsigned *column);
 /* The line at an offset. Returns the column. */
 unsigned source_place(const struct source_unit *unit, size_t offset, struct place *place);
 /* An error that starts with the file, line and column. Returns NULL. */

@@ -34,7 +34,7 @@ term frame_fails(struct terms *tt, const struct frame *frame) {
     struct bytes *output = frame->output.bytes;
     term parts[] = {sized,
                     word_eq(tt, bytes_load(tt, output, word_small(0), SELECTOR_BYTES),
-                            word_small(hash_selector("Panic(uint256)"))),
+                            word_small(PANIC_SELECTOR)),
                     word_eq(tt, bytes_load(tt, output, word_small(SELECTOR_BYTES), U256_BYTES),
                             word_small(PANIC_ASSERTION))};
     return term_all(tt, parts, G_N_ELEMENTS(parts));

@@ -329,23 +329,9 @@ static bool make_calldata(struct arena *arena, struct state *state, const struct
 }
 
 static void make_environment(struct arena *arena, struct state *state) {
-    static const struct {
-        const char *name;
-        unsigned bits;
-    } fields[ENV_COUNT] = {
-        [ENV_ORIGIN] = {"tx.origin", ADDRESS_BITS},
-        [ENV_GAS_PRICE] = {"tx.gasprice", U256_BITS},
-        [ENV_COINBASE] = {"block.coinbase", ADDRESS_BITS},
-        [ENV_TIMESTAMP] = {"block.timestamp", U256_BITS},
-        [ENV_NUMBER] = {"block.number", U256_BITS},
-        [ENV_PREVRANDAO] = {"block.prevrandao", U256_BITS},
-        [ENV_GAS_LIMIT] = {"block.gaslimit", U256_BITS},
-        [ENV_CHAIN_ID] = {"block.chainid", U256_BITS},
-        [ENV_BASE_FEE] = {"block.basefee", U256_BITS},
-        [ENV_BLOB_BASE_FEE] = {"block.blobbasefee", U256_BITS},
-    };
     for (int i = 0; i < ENV_COUNT; i++)
-        state->environment[i] = any_word(arena, fields[i].name, fields[i].bits);
+        state->environment[i] =
+            any_word(arena, environment_table[i].name, environment_table[i].bits);
     state->block_hashes.start = g_intern_static_string("blockhash");
     state->blob_hashes.start = g_intern_static_string("blobhash");
     forget(&state->world.balances, "balance", 0);

@@ -13,10 +13,6 @@
 /* What the fuzzer gives a function whose parameters are not known. */
 #define GUESSED_PARAMETERS "(uint256,address,uint256)"
 
-enum {
-    ADDRESS_BYTES = ADDRESS_BITS / 8,
-};
-
 struct run_of_code {
     struct checked_code code;
     struct chains *chains;
@@ -151,18 +147,11 @@ static bool read_chosen(const char *const *signatures, GArray *chosen, GError **
     return true;
 }
 
-static bool lists(const GArray *selectors, uint32_t wanted) {
-    FOR_EACH(uint32_t, selector, selectors)
-        if (*selector == wanted)
-            return true;
-    return false;
-}
-
 /* A mistyped signature would be proved, as the call only reverts. */
 static bool add_chosen(struct checked_code *code, const GArray *chosen, GError **error) {
     bool is_open = code->selectors->len == 0 || target_may_delegate(code->target);
     FOR_EACH(uint32_t, selector, chosen) {
-        if (!is_open && !lists(code->selectors, *selector))
+        if (!is_open && !selectors_include(code->selectors, *selector))
             return fail_with(error, "--sig: %s has no function with the selector 0x%08x",
                              code->target->label, *selector);
         selectors_add(code->selectors, *selector);

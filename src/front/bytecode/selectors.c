@@ -1,6 +1,7 @@
 #define _GNU_SOURCE // NOLINT: asks for memmem.
 #include "front/bytecode/selectors.h"
 
+#include "base/each.h"
 #include "base/error.h"
 #include "base/json.h"
 #include "explore/branch.h"
@@ -25,6 +26,13 @@ void selectors_add(GArray *selectors, uint32_t selector) {
         index++;
     if (index == selectors->len || g_array_index(selectors, uint32_t, index) != selector)
         g_array_insert_val(selectors, index, selector);
+}
+
+bool selectors_include(const GArray *selectors, uint32_t wanted) {
+    FOR_EACH(uint32_t, selector, selectors)
+        if (*selector == wanted)
+            return true;
+    return false;
 }
 
 static bool depends_on(const struct terms *tt, term t, term variable) {

@@ -10,6 +10,7 @@ void target_selectors(const struct target *target, GArray *selectors);
 
 /* Keeps the array sorted, and without repeats. */
 void selectors_add(GArray *selectors, uint32_t selector);
+bool selectors_include(const GArray *selectors, uint32_t wanted);
 
 /* An error if code that should be deployed is init code. `remedy` ends the message. */
 bool target_expect_runtime(const struct target *target, const char *remedy, GError **error);

@@ -2,9 +2,9 @@
 
 #include "base/each.h"
 #include "run/sequences.h"
+#include "solidity/decode.h"
 
 enum {
-    PANIC_SELECTOR = 0x4e487b71,
     PANIC_SIZE = SELECTOR_BYTES + U256_BYTES,
 };
 

@@ -119,9 +119,7 @@ static bool add_chosen(const struct pair_of_targets *pair, const char *text, str
             error,
             "--function: '%s' is not a selector, a signature or the name of a function in an ABI",
             text);
-    FOR_EACH(uint32_t, known, pair->selectors)
-        found |= *known == selector;
-    if (!found)
+    if (!selectors_include(pair->selectors, selector))
         return fail_with(error, "--function: neither side has the function %s", text);
     add_selector_job(pair, selector, text, plan);
     return true;

@@ -219,10 +219,6 @@ static bool explain_failure(const struct set_up *set_up, const char *what, GErro
                      cause->len > 0 ? " with " : "", cause->str);
 }
 
-static GPtrArray *states_new(void) {
-    return g_ptr_array_new_with_free_func((GDestroyNotify)state_free);
-}
-
 static bool run_set_up(struct set_up *set_up, const struct exploration *exploration,
                        GError **error) {
     struct suite *suite = set_up->suite;
@@ -234,7 +230,7 @@ static bool run_set_up(struct set_up *set_up, const struct exploration *explorat
                            : step == 1 && set_up_of(suite) != NULL ? "setUp"
                                                                    : "a call from beforeTestSetup";
         g_autoptr(GPtrArray) begun = suite->ready;
-        suite->ready = states_new();
+        suite->ready = state_list_new();
         bool explored = true;
         while (explored && begun->len > 0)
             explored = explore(exploration, g_ptr_array_steal_index(begun, 0));
@@ -299,8 +295,8 @@ struct suite *suite_new(const struct workspace *workspace, const struct contract
     suite->contract = contract;
     suite->preparations = preparations != NULL ? g_ptr_array_ref(preparations) : g_ptr_array_new();
     suite->libraries = libraries_new();
-    suite->ready = states_new();
-    suite->gaps = states_new();
+    suite->ready = state_list_new();
+    suite->gaps = state_list_new();
     rig_init(&suite->rig, suite, NULL);
     if (!suite_read_settings(suite, set_up_of(suite), &suite->settings, error) ||
         !link_in_project(workspace->tt, workspace->project, contract, CODE_CREATION,

@@ -4,6 +4,7 @@
 #include "explore/recipe.h"
 #include "explore/site.h"
 #include "solidity/imports.h"
+#include "solidity/tokens.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 
 #include "base/each.h"
 #include "base/file.h"
-#include "solidity/imports.h"
+#include "solidity/tokens.h"
 
 #include <string.h>
 
