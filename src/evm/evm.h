@@ -130,6 +130,9 @@ void evm_learn(struct evm *evm, term application, u256 value);
 struct word evm_hash(struct state *state, enum hash_kind kind, struct data data);
 /* Appends to a query, an array of term, how such digests in it stand to its other hashes. */
 void evm_relate_hashes(const struct evm *evm, GArray *conjuncts);
+/* If the model of a query gets such a digest wrong, appends that the oldest one's data is as in the
+ * model, and its digest the real one. False if there is none. */
+bool evm_pin_false_digest(const struct evm *evm, GArray *conjuncts, struct model *model);
 /* A Keccak digest that adds nothing to any path. Only evm_relate_hashes tells of it. */
 term evm_hash_anywhere(struct evm *evm, struct data data);
 /* If the term is a Keccak digest, or a constant near one, returns that digest and sets what was

@@ -178,3 +178,31 @@ void evm_relate_hashes(const struct evm *evm, GArray *conjuncts) {
         g_ptr_array_add(unrelated, (void *)open);
     }
 }
+
+/* TERM_NONE if the model has the real digest, or too much data. */
+static term pin_to_model(struct terms *tt, const struct open_hash *open, struct model *model) {
+    struct data data;
+    if (!data_evaluate(tt, open->data, model, COMPARED_SIZE, &data))
+        return TERM_NONE;
+    g_autoptr(GByteArray) content = data_concrete(tt, data);
+    u256 real = terms_remember_hash(tt, open->kind, content->data, content->len);
+    term is_real = term_eq(tt, open->digest, term_const(tt, term_sort_of(tt, open->digest), real));
+    term is_same = term_not(tt, data_differs(tt, open->data, data, TERM_NONE));
+    data_clear(&data);
+    return model_holds(model, is_real) ? TERM_NONE : term_and(tt, is_same, is_real);
+}
+
+bool evm_pin_false_digest(const struct evm *evm, GArray *conjuncts, struct model *model) {
+    if (evm->open_hashes == NULL)
+        return false;
+    g_autoptr(GArray) cone = term_cone(evm->tt, (const term *)conjuncts->data, conjuncts->len);
+    FOR_EACH(term, t, cone) {
+        const struct open_hash *open = term_op(evm->tt, *t) == OP_VAR ? find_open(evm, *t) : NULL;
+        term pin = open != NULL ? pin_to_model(evm->tt, open, model) : TERM_NONE;
+        if (pin != TERM_NONE) {
+            g_array_append_val(conjuncts, pin);
+            return true;
+        }
+    }
+    return false;
+}

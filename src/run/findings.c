@@ -11,6 +11,10 @@
 enum {
     /* How many models of one finding are replayed, each knowing what the earlier ones taught. */
     REPLAY_LIMIT = 6,
+    /* How often a model is held against the quantifiers, and against the digests, between replays.
+     */
+    INSTANCE_ROUNDS = 64,
+    DIGEST_ROUNDS = 4,
 };
 
 static void finding_clear(void *item) {
@@ -114,8 +118,39 @@ static GArray *conjuncts_of(const struct claim *claim, const struct finding *fin
     path_list(finding->path, NULL, conjuncts);
     g_array_append_val(conjuncts, finding->condition);
     if (claim->instantiate != NULL)
-        claim->instantiate(claim->context, conjuncts);
+        claim->instantiate(claim->context, conjuncts, NULL);
     return conjuncts;
+}
+
+/* Solves again while the model breaks a quantifier at the query's keys. False if it broke none. */
+static bool add_missing_instances(struct findings *findings, GArray *conjuncts, enum effort effort,
+                                  struct model **model, enum answer *answer) {
+    const struct claim *claim = findings->claim;
+    unsigned round = 0;
+    for (; claim->instantiate != NULL && *answer == ANSWER_SAT && round < INSTANCE_ROUNDS;
+         round++) {
+        guint count = conjuncts->len;
+        claim->instantiate(claim->context, conjuncts, *model);
+        if (conjuncts->len == count)
+            break;
+        model_free(*model);
+        *answer = check(findings, conjuncts, effort, model);
+    }
+    return round > 0;
+}
+
+/* Seeks a model in which the digests of data of unknown length are real, and keeps the best. */
+static void make_digests_real(struct findings *findings, const GArray *conjuncts,
+                              struct model **model) {
+    g_autoptr(GArray) pinned = g_array_copy((GArray *)conjuncts);
+    struct model *better;
+    for (unsigned round = 0;
+         round < DIGEST_ROUNDS && evm_pin_false_digest(findings->claim->evm, pinned, *model) &&
+         check(findings, pinned, EFFORT_BRIEF, &better) == ANSWER_SAT;
+         round++) {
+        model_free(*model);
+        *model = better;
+    }
 }
 
 static void settle_by_replay(struct findings *findings, struct finding *finding, enum effort effort,
@@ -132,6 +167,7 @@ static void settle_by_replay(struct findings *findings, struct finding *finding,
     for (unsigned tries = 1; answer == ANSWER_SAT && finding->status == FINDING_OPEN; tries++) {
         g_autoptr(GArray) lessons = g_array_new(false, false, sizeof(term));
         model = shrink(findings, conjuncts, model);
+        make_digests_real(findings, conjuncts, &model);
         struct replay_request request = {model,
                                          &findings->attempt->lengths,
                                          expected,
@@ -146,6 +182,8 @@ static void settle_by_replay(struct findings *findings, struct finding *finding,
         findings->completes |= replayed == REPLAYED_COMPLETES;
         if (replayed == expected || findings->violated)
             break;
+        if (tries == 1 && add_missing_instances(findings, conjuncts, effort, &model, &answer))
+            continue;
         bool has_collided = rule_out_collision(claim->evm->tt, &conjuncts, model);
         assumes_apart |= has_collided;
         if ((lessons->len == 0 && !has_collided) || tries == REPLAY_LIMIT) {

@@ -55,9 +55,10 @@ struct claim {
     bool (*explore)(void *context, const struct attempt *attempt, struct findings *findings);
     /* Runs the property concretely from its start. */
     enum replayed (*replay)(void *context, const struct replay_request *request);
-    /* Appends to the conjuncts of a query, an array of term, facts that hold of them. May be NULL.
+    /* Appends to the conjuncts of a query, an array of term, facts that hold of them. Given a model
+     * of them, only facts that it breaks. May be NULL.
      */
-    void (*instantiate)(void *context, GArray *conjuncts);
+    void (*instantiate)(void *context, GArray *conjuncts, const struct model *model);
 };
 
 void prove(const struct claim *claim, struct worker *worker, struct result *result);

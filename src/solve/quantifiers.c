@@ -10,6 +10,9 @@ enum {
     INSTANCE_LIMIT = 256, /* of one flag */
     SPARING_LIMIT = 64,
     TOTAL_LIMIT = 1200,
+    /* Of one flag: the instances to evaluate in a model, and how many false ones to take. */
+    EVALUATED_LIMIT = 20000,
+    BROKEN_LIMIT = 32,
     /* The terms that confirming one formula may rewrite. */
     SEARCH_LIMIT = 200000,
     MAY_HOLD = 1,
@@ -30,6 +33,7 @@ struct quantifiers {
     enum instancing instancing;
     GArray *bound;
     GHashTable *by_name; /* of the flag */
+    GHashTable *bodies;  /* a fact that has been added -> the same without its flag */
 };
 
 static bool has(const GArray *list, term t) {
@@ -51,13 +55,15 @@ static void quantifier_free(void *quantifier) {
 
 struct quantifiers *quantifiers_new(struct terms *tt, enum instancing instancing) {
     struct quantifiers made = {tt, instancing, list_new(),
-                               g_hash_table_new_full(NULL, NULL, NULL, quantifier_free)};
+                               g_hash_table_new_full(NULL, NULL, NULL, quantifier_free),
+                               g_hash_table_new(NULL, NULL)};
     return g_memdup2(&made, sizeof made);
 }
 
 void quantifiers_free(struct quantifiers *quantifiers) {
     g_array_unref(quantifiers->bound);
     g_hash_table_unref(quantifiers->by_name);
+    g_hash_table_unref(quantifiers->bodies);
     g_free(quantifiers);
 }
 
@@ -267,18 +273,23 @@ static GPtrArray *choices_for(const struct quantifiers *quantifiers,
     return choices;
 }
 
-/* The body at the nth combination of the choices; TERM_NONE if there are no more. */
-static term nth_instance(struct terms *tt, const struct quantifier *quantifier, term use,
-                         const GPtrArray *choices, unsigned n) {
-    g_autofree term *chosen = g_new(term, choices->len);
+/* The nth combination of the choices. False if there are no more. */
+static bool choose_nth(const GPtrArray *choices, unsigned n, term *chosen) {
     for (unsigned i = 0; i < choices->len; i++) {
         const GArray *values = choices->pdata[i];
         if (values->len == 0)
-            return TERM_NONE;
+            return false;
         chosen[i] = list_at(values, n % values->len);
         n /= values->len;
     }
-    return n == 0 ? body_at(tt, quantifier, use, chosen) : TERM_NONE;
+    return n == 0;
+}
+
+/* The body there, or TERM_NONE. */
+static term nth_instance(struct terms *tt, const struct quantifier *quantifier, term use,
+                         const GPtrArray *choices, unsigned n) {
+    g_autofree term *chosen = g_new(term, choices->len);
+    return choose_nth(choices, n, chosen) ? body_at(tt, quantifier, use, chosen) : TERM_NONE;
 }
 
 /* ---- Facts for a query ---- */
@@ -287,8 +298,9 @@ struct search {
     const struct quantifiers *quantifiers;
     struct terms *tt;
     GArray *conjuncts;
-    GArray *roots;    /* the query and the bodies added, without the flags that guard them */
-    GHashTable *done; /* the facts added */
+    GArray *roots;       /* the query and the bodies added, without the flags that guard them */
+    GHashTable *done;    /* the facts added */
+    struct model *model; /* if not NULL, only instances that are false in it are added */
     bool is_exact;
 };
 
@@ -297,6 +309,7 @@ static void add_fact(struct search *search, term guard, term body) {
     if (fact != TERM_TRUE && g_hash_table_add(search->done, GUINT_TO_POINTER(fact))) {
         g_array_append_val(search->conjuncts, fact);
         g_array_append_val(search->roots, body);
+        table_put(search->quantifiers->bodies, fact, body);
     }
 }
 
@@ -312,9 +325,41 @@ static void add_witness(struct search *search, const struct quantifier *quantifi
              term_not(tt, body_at(tt, quantifier, use, list_items(values))));
 }
 
+static void keep_distinct_values(struct terms *tt, struct model *model, GArray *values) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    guint kept = 0;
+    FOR_EACH(term, value, values)
+        if (g_hash_table_add(seen, term_key(formula_value(tt, model, *value))))
+            list_items(values)[kept++] = *value;
+    g_array_set_size(values, kept);
+}
+
+/* Evaluating makes no terms, so far more instances can be looked at than a query could hold. */
+static void add_broken_instances(struct search *search, const struct quantifier *quantifier,
+                                 term use, const GPtrArray *choices) {
+    struct terms *tt = search->tt;
+    term body = body_at(tt, quantifier, use, NULL);
+    FOR_EACH_POINTER(GArray, values, choices)
+        keep_distinct_values(tt, search->model, values);
+    g_autofree term *chosen = g_new(term, choices->len);
+    for (unsigned n = 0, broken = 0;
+         n < EVALUATED_LIMIT && broken < BROKEN_LIMIT && choose_nth(choices, n, chosen); n++) {
+        for (unsigned i = 0; i < choices->len; i++)
+            formula_assign(tt, search->model, list_at(quantifier->variables, i), chosen[i]);
+        if (!model_holds(search->model, body)) {
+            add_fact(search, use, body_at(tt, quantifier, use, chosen));
+            broken++;
+        }
+    }
+}
+
 static void add_instances(struct search *search, const struct quantifier *quantifier, term use,
                           const GArray *ground) {
     g_autoptr(GPtrArray) choices = choices_for(search->quantifiers, quantifier, use, ground);
+    if (search->model != NULL) {
+        add_broken_instances(search, quantifier, use, choices);
+        return;
+    }
     unsigned limit =
         search->quantifiers->instancing == INSTANCES_SPARING ? SPARING_LIMIT : INSTANCE_LIMIT;
     for (unsigned n = 0; n < limit && g_hash_table_size(search->done) < TOTAL_LIMIT; n++) {
@@ -358,7 +403,7 @@ static bool add_facts(struct search *search, uint8_t sign) {
             continue;
         if (sign == MAY_FAIL)
             add_witness(search, quantifier, *t);
-        else
+        else if (search->model == NULL || model_holds(search->model, *t))
             add_instances(search, quantifier, *t, cone);
     }
     return search->conjuncts->len > before;
@@ -372,7 +417,7 @@ bool quantifiers_add_facts(const struct quantifiers *quantifiers, GArray *conjun
     if (others != NULL)
         g_array_append_vals(roots, others->data, others->len);
     g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
-    struct search search = {quantifiers, quantifiers->tt, conjuncts, roots, done, true};
+    struct search search = {quantifiers, quantifiers->tt, conjuncts, roots, done, NULL, true};
     unsigned rounds = quantifiers->instancing == INSTANCES_SPARING ? 1 : ROUND_LIMIT;
     for (unsigned round = 0;; round++) {
         while (add_facts(&search, MAY_FAIL))
@@ -380,6 +425,25 @@ bool quantifiers_add_facts(const struct quantifiers *quantifiers, GArray *conjun
         if (round == rounds || !add_facts(&search, MAY_HOLD))
             return search.is_exact;
     }
+}
+
+void quantifiers_refute_model(const struct quantifiers *quantifiers, GArray *conjuncts,
+                              const struct model *model) {
+    if (!quantifiers_exist(quantifiers))
+        return;
+    g_autoptr(GArray) roots = list_new();
+    g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
+    FOR_EACH(term, conjunct, conjuncts) {
+        term body = table_get(quantifiers->bodies, *conjunct);
+        list_add(roots, body != TERM_NONE ? body : *conjunct);
+        g_hash_table_add(done, term_key(*conjunct));
+    }
+    struct search search = {quantifiers, quantifiers->tt,   conjuncts, roots,
+                            done,        model_copy(model), false};
+    add_facts(&search, MAY_HOLD);
+    while (add_facts(&search, MAY_FAIL))
+        continue;
+    model_free(search.model);
 }
 
 /* ---- Formulas with no other unknowns ---- */

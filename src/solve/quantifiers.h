@@ -4,6 +4,7 @@
  * false, and a model has to be checked. */
 #pragma once
 
+#include "term/model.h"
 #include "term/walk.h"
 
 struct quantifiers;
@@ -38,6 +39,9 @@ bool quantifiers_own(const struct terms *tt, term leaf);
 bool quantifiers_add_facts(const struct quantifiers *quantifiers, GArray *conjuncts,
                            const GArray *others);
 
+/* Appends instances, at the keys of the conjuncts, that a model of them does not satisfy. */
+void quantifiers_refute_model(const struct quantifiers *quantifiers, GArray *conjuncts,
+                              const struct model *model);
 /* Of a formula with no unknowns but quantifiers: whether it has been shown to hold. Adds to `work`
  * the number of terms that it rewrote. */
 bool quantifiers_confirm(const struct quantifiers *quantifiers, term formula, uint64_t *work);

@@ -134,9 +134,15 @@ const struct instance *evaluator_instance(const struct evaluator *evaluator, u25
     return NULL;
 }
 
-void evaluator_instantiate(struct evaluator *evaluator, GArray *conjuncts) {
-    quantifiers_add_facts(evaluator->quantifiers, conjuncts, NULL);
-    ghosts_bound_sums(evaluator, conjuncts);
+void evaluator_instantiate(struct evaluator *evaluator, GArray *conjuncts,
+                           const struct model *model) {
+    guint count = conjuncts->len;
+    if (model == NULL)
+        quantifiers_add_facts(evaluator->quantifiers, conjuncts, NULL);
+    else
+        quantifiers_refute_model(evaluator->quantifiers, conjuncts, model);
+    if (model == NULL || conjuncts->len > count)
+        ghosts_bound_sums(evaluator, conjuncts);
     g_array_set_size(evaluator->last_query, 0);
     g_array_append_vals(evaluator->last_query, conjuncts->data, conjuncts->len);
 }

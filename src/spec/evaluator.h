@@ -50,8 +50,10 @@ enum {
 /* False if it was stopped, or ran out of time. */
 bool evaluator_run(struct evaluator *evaluator);
 
-/* Appends to the conjuncts of a query what they need to know about their quantifiers. */
-void evaluator_instantiate(struct evaluator *evaluator, GArray *conjuncts);
+/* Appends to the conjuncts of a query what they need to know about their quantifiers. Given a model
+ * of them, only what it gets wrong. */
+void evaluator_instantiate(struct evaluator *evaluator, GArray *conjuncts,
+                           const struct model *model);
 bool evaluator_has_quantifiers(const struct evaluator *evaluator);
 
 /* Interned strings: the summaries and the like that the run has used. */

@@ -224,7 +224,9 @@ static bool before(void *context, struct state *state) {
     struct evaluator *evaluator = context;
     const struct frame *frame = state->frame;
     uint8_t opcode = frame_opcode(frame);
-    if (!evaluator->hooks_are_off && !run_hooks(evaluator, state, opcode))
+    bool is_watched =
+        !evaluator->hooks_are_off && (evaluator->call->expr->index & CALL_CHECKS_ENVIRONMENT) == 0;
+    if (is_watched && !run_hooks(evaluator, state, opcode))
         return false;
     /* Loops are told apart from what was allocated before them by the facts of this pointer. */
     if (opcode == EVM_MSTORE && word_is(*stack_top(state), FREE_POINTER_OFFSET))

@@ -82,8 +82,8 @@ static bool explore_task(void *context, const struct attempt *attempt, struct fi
     return explored && !inquiry->is_refuted;
 }
 
-static void instantiate(void *context, GArray *conjuncts) {
-    evaluator_instantiate(((struct inquiry *)context)->evaluator, conjuncts);
+static void instantiate(void *context, GArray *conjuncts, const struct model *model) {
+    evaluator_instantiate(((struct inquiry *)context)->evaluator, conjuncts, model);
 }
 
 /* ---- Replaying ---- */
