@@ -5,6 +5,7 @@
 #include "solve/narrow.h"
 #include "solve/purify.h"
 #include "solve/sample.h"
+#include "solve/session.h"
 #include "solve/turns.h"
 
 enum {
@@ -14,6 +15,7 @@ enum {
     LUCKY_HASH_WORK = 50000, /* for a few bits of a hash to come out right by chance */
     MAX_PINS = 12,           /* layers of hashes */
     MAX_INVENTIONS = 3,      /* models that could not be repaired */
+    TERMS_PER_BITWISE = 16,  /* with fewer, integers suit a query ill */
 };
 
 struct climb {
@@ -100,6 +102,18 @@ static bool repair_hashes(struct climb *c, struct purification *purification) {
     return formula_holds(c->model, c->conjuncts);
 }
 
+/* Z3 closes functions under congruence as it searches, where each pair added here starts anew. */
+static enum answer decide_with_functions(struct climb *c) {
+    struct census census = census_take(c->tt, c->conjuncts);
+    if (census.nonlinear > 0 || census.bitwise > census.terms / TERMS_PER_BITWISE)
+        return ANSWER_UNKNOWN;
+    enum answer answer = session_decide(c->turns.solver, c->conjuncts, EFFORT_FAIR, c->model);
+    solver_count(c->turns.solver, "z3 functions", answer != ANSWER_UNKNOWN);
+    solver_spend(c->turns.solver,
+                 solver_work(answer == ANSWER_UNKNOWN ? EFFORT_FAIR : EFFORT_BRIEF));
+    return answer;
+}
+
 enum answer ladder_climb(struct solver *solver, const GArray *conjuncts, uint64_t work,
                          unsigned depth, struct attempt *attempt, struct model *model) {
     struct terms *tt = solver_terms(solver);
@@ -115,7 +129,10 @@ enum answer ladder_climb(struct solver *solver, const GArray *conjuncts, uint64_
     enum answer answer = ANSWER_UNKNOWN;
     int inventions = 0;
     bool abandoned = false;
-    for (; inventions < MAX_INVENTIONS; inventions++) {
+    if (purification_is_lazy(purification) && depth == 0 &&
+        attempt->budget < solver_work(EFFORT_FAIR) && work >= solver_work(EFFORT_FAIR))
+        answer = decide_with_functions(&c);
+    for (; answer == ANSWER_UNKNOWN && inventions < MAX_INVENTIONS; inventions++) {
         answer = decide_pure(&c, purification, no_pins);
         if (answer != ANSWER_SAT || formula_holds(model, conjuncts))
             break;

@@ -320,3 +320,7 @@ bool purification_has_hashes(const struct purification *p) {
             return true;
     return false;
 }
+
+bool purification_is_lazy(const struct purification *p) {
+    return p->pairs_left == 0;
+}

@@ -23,5 +23,7 @@ bool purification_refine(struct purification *purification, struct model *model)
  * `pins` what holds their inputs in place, and adds their real values there to the conjuncts.
  * False if there are none. */
 bool purification_pin(struct purification *purification, struct model *model, GArray *pins);
+/* Whether facts about pairs have been left out. */
+bool purification_is_lazy(const struct purification *purification);
 /* Whether the pure conjuncts speak of the value of a hash. */
 bool purification_has_hashes(const struct purification *purification);

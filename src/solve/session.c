@@ -60,7 +60,8 @@ static void assert_definitions(struct session *session) {
     }
 }
 
-struct session *session_new(struct solver *solver, term base, const term *typical, size_t count) {
+/* On integers, given the terms that it will mostly see. */
+static struct session *open_session(struct solver *solver, term base, const GArray *on_integers) {
     struct session *session = g_new0(struct session, 1);
     session->solver = solver;
     session->tt = solver_terms(solver);
@@ -72,16 +73,37 @@ struct session *session_new(struct solver *solver, term base, const term *typica
     session->proxies = g_hash_table_new(NULL, NULL);
     session->leaves = list_new();
     session->model = model_new(session->tt);
-    g_autoptr(GArray) roots = list_of(typical, count);
-    list_add(roots, base);
-    struct census census = census_take(session->tt, roots);
-    /* Z3's nonlinear integers can overrun any budget. */
-    if (!census_prefers_bits(&census) && (census.nonlinear == 0 || census.integers > 0)) {
+    if (on_integers != NULL) {
         session->lowering = lowering_new(session->tt);
-        lowering_prepare(session->lowering, list_items(roots), roots->len);
+        lowering_prepare(session->lowering, list_items(on_integers), on_integers->len);
     }
     session_assert(session, base);
     return session;
+}
+
+struct session *session_new(struct solver *solver, term base, const term *typical, size_t count) {
+    g_autoptr(GArray) roots = list_of(typical, count);
+    list_add(roots, base);
+    struct census census = census_take(solver_terms(solver), roots);
+    /* Z3's nonlinear integers can overrun any budget. */
+    bool lowers = !census_prefers_bits(&census) && (census.nonlinear == 0 || census.integers > 0);
+    return open_session(solver, base, lowers ? roots : NULL);
+}
+
+enum answer session_decide(struct solver *solver, const GArray *conjuncts, enum effort effort,
+                           struct model *model) {
+    struct terms *tt = solver_terms(solver);
+    struct session *session =
+        open_session(solver, term_all(tt, list_items(conjuncts), conjuncts->len), conjuncts);
+    enum answer answer = session_check(session, NULL, 0, effort);
+    g_autoptr(GArray) cone = list_cone(tt, conjuncts);
+    for (guint i = 0; answer == ANSWER_SAT && i < cone->len; i++) {
+        term t = list_at(cone, i);
+        if (term_op(tt, t) == OP_VAR || term_op(tt, t) == OP_APPLY)
+            model_set_integer(model, t, model_integer(session->model, t));
+    }
+    session_free(session);
+    return answer == ANSWER_SAT && !formula_holds(model, conjuncts) ? ANSWER_UNKNOWN : answer;
 }
 
 void session_free(struct session *session) {

@@ -4,6 +4,8 @@
 
 #include "solve/solver.h"
 
+#include <glib.h>
+
 struct session;
 
 /* Asserts `base`. The terms in `typical`, which may have any sort, help to choose the encoding. */
@@ -21,3 +23,7 @@ enum answer session_check(struct session *session, const term *assumptions, size
 struct model *session_model(struct session *session);
 /* After ANSWER_UNSAT: whether the core has this assumption. */
 bool session_needed(struct session *session, term assumption);
+
+/* One query, on integers, which should be linear. With ANSWER_SAT the conjuncts hold in `model`. */
+enum answer session_decide(struct solver *solver, const GArray *conjuncts, enum effort effort,
+                           struct model *model);
