@@ -3,6 +3,7 @@
 static void the_language_means_what_it_should(void **unused) {
     (void)unused;
     expect_verdicts("front/cvl/specs", "Language.spec", ARGUMENTS("spec", "Language.conf"));
+    expect_verdicts("front/cvl/specs", "Chain.spec", ARGUMENTS("spec", "Chain.conf"));
 }
 
 static void invariants_and_summaries_mean_what_they_should(void **unused) {
