@@ -38,14 +38,15 @@ static gboolean expand_reference(const GMatchInfo *match, GString *out, void *va
     return false;
 }
 
-/* Values may use variables and escapes, except in single quotes. The first of a name counts. */
+/* Values may use variables and escapes, except in single quotes. The first of a name counts. Halmos
+ * allows spaces without quotes, where Forge stops reading. */
 static GHashTable *read_env_file(const char *root) {
     GHashTable *variables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autofree char *path = g_build_filename(root, ".env", NULL);
     g_autofree char *text = file_read_text(path, MEBIBYTE, NULL);
     g_auto(GStrv) parts =
         g_regex_split_simple("^\\h*(?:export\\h+)?([\\w.]+)\\h*=\\h*(?|(')([^']*)'|(\")((?:[^"
-                             "\"\\\\]|\\\\.)*+)\"|()(?!#)(\\S*)|()())",
+                             "\"\\\\]|\\\\.)*+)\"|()((?:[^#\\s]\\S*)(?:\\h+[^#\\s]\\S*)*)|()())",
                              text != NULL ? text : "", G_REGEX_MULTILINE | G_REGEX_RAW, 0);
     g_autoptr(GRegex) reference =
         g_regex_new("(?|\\$\\{([\\w.]+)\\}|\\$([[:alnum:]]+)|()\\\\(.))", G_REGEX_RAW, 0, NULL);
