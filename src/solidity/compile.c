@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "solidity/catalog.h"
+#include "solidity/declarations.h"
 #include "solidity/imports.h"
 #include "solidity/sources.h"
 #include "solidity/tools.h"
@@ -102,6 +103,25 @@ static bool read_output(struct compilation *compilation, GError **error) {
     return true;
 }
 
+/* Two files may declare types of one name. Only a layout's id for a type, such as "t_enum(Mode)7",
+ * tells which is meant, and only within one compilation. */
+static void note_files_of_types(struct compilation *compilation) {
+    struct declarations *declarations = declarations_new(compilation);
+    JSON_EACH(file, json_get(compilation->output, "contracts"))
+        JSON_EACH(contract, json_value(file))
+            JSON_EACH(layout, json_value(contract))
+                JSON_EACH(type, json_get(json_value(layout), "types")) {
+                    const char *end = strrchr(json_key(type), ')');
+                    const struct declaration *declaration =
+                        end ? declaration_with_id(declarations, g_ascii_strtoull(end + 1, NULL, 10))
+                            : NULL;
+                    if (declaration != NULL)
+                        json_object_object_add(json_value(type), "file",
+                                               json_object_new_string(declaration->unit->name));
+                }
+    declarations_free(declarations);
+}
+
 void source_unit_free(void *data) {
     struct source_unit *unit = data;
     g_free(unit->name);
@@ -122,6 +142,8 @@ struct compilation *compile_solidity(const struct compile_options *options, GErr
     if (!compilation->output || !check_messages(json_get(compilation->output, "errors"), error) ||
         !read_output(compilation, error))
         g_clear_pointer(&compilation, compilation_free);
+    else if (options->ast)
+        note_files_of_types(compilation);
     return compilation;
 }
 

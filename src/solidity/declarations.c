@@ -39,6 +39,23 @@ const struct declaration *declaration_with_id(const struct declarations *declara
     return g_hash_table_lookup(declarations->by_id, GSIZE_TO_POINTER(id));
 }
 
+const struct declaration *declaration_in_file(const struct declarations *declarations,
+                                              const struct source_unit *unit, const char *name) {
+    json_object *ids = unit ? json_get(json_get(unit->ast, "exportedSymbols"), name) : NULL;
+    if (json_length(ids) > 0)
+        return declaration_with_id(declarations,
+                                   json_object_get_uint64(json_object_array_get_idx(ids, 0)));
+    const struct declaration *found = NULL;
+    FOR_EACH_POINTER(const struct declaration, declaration, declarations->all) {
+        if (declaration->owner != NULL || !g_str_equal(declaration->name, name))
+            continue;
+        if (found != NULL)
+            return NULL;
+        found = declaration;
+    }
+    return found;
+}
+
 const struct declaration *declaration_of_contract(const struct declarations *declarations,
                                                   const char *name, const char *path) {
     FOR_EACH_POINTER(const struct declaration, declaration, declarations->all)

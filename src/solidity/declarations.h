@@ -22,6 +22,10 @@ void declarations_free(struct declarations *declarations);
 
 /* Each of these is NULL if there is none. */
 const struct declaration *declaration_with_id(const struct declarations *declarations, uint64_t id);
+/* What a name means at the level of a file: what `unit`, which may be NULL, declares or imports by
+ * it, or else what some file declares, if no other does. */
+const struct declaration *declaration_in_file(const struct declarations *declarations,
+                                              const struct source_unit *unit, const char *name);
 /* `path` tells contracts of one name apart, and may be NULL. */
 const struct declaration *declaration_of_contract(const struct declarations *declarations,
                                                   const char *name, const char *path);

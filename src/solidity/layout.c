@@ -75,6 +75,7 @@ static bool read_type(const char *id, json_object *json, GHashTable *types) {
     }
     type->kind = strcmp(encoding, "bytes") == 0 ? LAYOUT_BYTES : LAYOUT_VALUE;
     type->abi = value_type(type);
+    type->file = json_text(json, "file");
     return type->abi && u256_clamp64(type->size) <= U256_BYTES;
 }
 

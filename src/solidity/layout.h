@@ -26,6 +26,8 @@ struct layout_type {
     u256 size;         /* in bytes */
     /* How a value, bytes or string is read. A user-defined value type reads as unsigned. */
     struct abi_type *abi;
+    const char
+        *file; /* that declares an enum or a value type, if the compilation has syntax trees */
     const struct layout_type *key;     /* of a mapping */
     const struct layout_type *element; /* of an array, or the values of a mapping */
     u256 length;                       /* of a fixed array */

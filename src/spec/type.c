@@ -66,11 +66,16 @@ const struct type *type_struct(const struct types *types, const char *name,
     return pool_copy(types->pool, &type, sizeof type);
 }
 
-/* By a name such as "Pool.Kind". */
-static const struct type *type_qualified(const struct types *types, const char *name) {
+/* By the compiler's name for it, such as "Pool.Kind", and the file that declares it, if known. */
+static const struct type *type_qualified(const struct types *types, const char *file,
+                                         const char *name) {
+    struct types scope = {types->pool, types->declarations, NULL};
+    FOR_EACH_POINTER(const struct declaration, declaration, types->declarations->all)
+        if (file != NULL && scope.unit == NULL && g_str_equal(declaration->unit->name, file))
+            scope.unit = declaration->unit;
     const char *dot = strrchr(name, '.');
     g_autofree char *contract = dot != NULL ? g_strndup(name, dot - name) : NULL;
-    return type_declared(types, contract, dot != NULL ? dot + 1 : name);
+    return type_declared(&scope, contract, dot != NULL ? dot + 1 : name);
 }
 
 static const struct type *struct_of_abi(const struct types *types, const struct abi_type *abi) {
@@ -99,7 +104,7 @@ const struct type *type_of_abi(const struct types *types, const struct abi_type 
                           abi->kind == ABI_ARRAY ? 0 : abi->count);
     const struct type *declared =
         abi->internal_type != NULL && g_str_has_prefix(abi->internal_type, "enum ")
-            ? type_qualified(types, abi->internal_type + strlen("enum "))
+            ? type_qualified(types, NULL, abi->internal_type + strlen("enum "))
             : NULL;
     if (declared != NULL)
         return declared;
@@ -119,7 +124,8 @@ const struct type *type_of_layout(const struct types *types, const struct layout
     if (layout->abi == NULL)
         return NULL;
     const char *space = strchr(layout->label, ' ');
-    const struct type *declared = type_qualified(types, space != NULL ? space + 1 : layout->label);
+    const struct type *declared =
+        type_qualified(types, layout->file, space != NULL ? space + 1 : layout->label);
     return declared != NULL && type_is_scalar(declared) ? declared
                                                         : type_of_abi(types, layout->abi);
 }
@@ -196,7 +202,7 @@ static const struct type *declared_in(const struct types *types, const struct de
 const struct type *type_declared(const struct types *types, const char *contract,
                                  const char *name) {
     const struct declaration *owner =
-        contract != NULL ? declaration_of_contract(types->declarations, contract, NULL) : NULL;
+        contract != NULL ? declaration_in_file(types->declarations, types->unit, contract) : NULL;
     if (contract != NULL && owner == NULL)
         return NULL;
     const struct declaration *base = NULL;
@@ -206,7 +212,9 @@ const struct type *type_declared(const struct types *types, const char *contract
         if (type != NULL)
             return type;
     }
-    return declared_in(types, NULL, name);
+    const struct declaration *declaration =
+        declaration_in_file(types->declarations, types->unit, name);
+    return declaration != NULL ? from_declaration(types, declaration, 0) : NULL;
 }
 
 /* ---- Questions ---- */

@@ -42,6 +42,7 @@ struct type {
 struct types {
     struct pool *pool;
     const struct declarations *declarations;
+    const struct source_unit *unit; /* whose imports say what a name means, or NULL */
 };
 
 extern const struct type type_void, type_bool, type_integer, type_uint256, type_int256,

@@ -106,21 +106,17 @@ static struct operand local(struct evaluator *e, const struct syntax *at, json_o
 static const struct declaration *find_declaration(const struct evaluator *e, json_object *contract,
                                                   const char *name, struct suggestion *suggestion) {
     const struct declaration *found = NULL;
-    unsigned best = 0;
     FOR_EACH_POINTER(const struct declaration, declaration, e->types.declarations->all) {
         const struct declaration *owner = declaration->owner;
         if (owner != NULL && !contract_inherits(contract, owner->node))
             continue;
-        unsigned nearness =
-            owner != NULL ? 3 + (owner->node == contract) : 1 + (declaration->unit == e->unit);
         if (suggestion != NULL && g_str_equal(declaration->kind, "VariableDeclaration"))
             suggestion_consider(suggestion, declaration->name);
-        if (g_str_equal(declaration->name, name) && nearness > best) {
+        if (owner != NULL && g_str_equal(declaration->name, name) &&
+            (found == NULL || owner->node == contract))
             found = declaration;
-            best = nearness;
-        }
     }
-    return found;
+    return found != NULL ? found : declaration_in_file(e->types.declarations, e->unit, name);
 }
 
 static struct operand constant(struct evaluator *e, const struct syntax *at,
@@ -216,14 +212,15 @@ static struct operand declared(struct evaluator *e, const struct syntax *at,
 }
 
 const struct type *type_named(struct evaluator *e, const struct syntax *syntax) {
+    struct types types = {e->types.pool, e->types.declarations, e->unit};
     if (syntax->kind == SYNTAX_MEMBER && syntax_operand(syntax, 0)->kind == SYNTAX_NAME)
-        return type_declared(&e->types, syntax_operand(syntax, 0)->text, syntax->text);
+        return type_declared(&types, syntax_operand(syntax, 0)->text, syntax->text);
     if (syntax->kind != SYNTAX_NAME)
         return NULL;
     const struct type *type =
         type_elementary(&e->types, g_str_equal(syntax->text, "payable") ? "address" : syntax->text);
     return type != NULL ? type
-                        : type_declared(&e->types, json_text(e->contract, "name"), syntax->text);
+                        : type_declared(&types, json_text(e->contract, "name"), syntax->text);
 }
 
 /* False if no quantifier binds the name, and no local has it. */

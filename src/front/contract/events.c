@@ -96,7 +96,7 @@ static void at_other_event(struct monitor *monitor, const struct setting *settin
 static bool read_arguments(const struct setting *setting, struct word *words) {
     struct terms *tt = setting->state->evm->tt;
     const struct word *top = stack_top(setting->state);
-    struct types types = {pool_new(), setting->annotations->declarations};
+    struct types types = {pool_new(), setting->annotations->declarations, NULL};
     struct word offset = top[0];
     unsigned topics = 1;
     AST_EACH(parameter, ast_parameters(setting->subject->node, "parameters")) {

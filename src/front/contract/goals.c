@@ -5,7 +5,7 @@
 #include <string.h>
 
 char *declared_signature(const struct annotations *annotations, json_object *declaration) {
-    struct types types = {pool_new(), annotations->declarations};
+    struct types types = {pool_new(), annotations->declarations, NULL};
     GString *signature = g_string_append_c(g_string_new(ast_name(declaration)), '(');
     bool is_known = true;
     AST_EACH(parameter, ast_parameters(declaration, "parameters")) {

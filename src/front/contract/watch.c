@@ -49,6 +49,15 @@ static unsigned span_of_panic(struct check_watch *watch, const struct frame *fra
     return is_of_my_kind(watch, span) ? span : 0;
 }
 
+/* An old compiler pastes in pieces of assembly, such as the one that pops a byte, which have no
+ * place in the source. They belong to the code around them. */
+static unsigned span_around(struct check_watch *watch, const struct frame *frame) {
+    unsigned span = span_at(watch, frame, frame->pc);
+    for (size_t pc = frame->pc; span == 0 && pc < watch->size; pc++)
+        span = watch->spans[pc];
+    return span;
+}
+
 static term at_return(void *context, struct state *state) {
     struct check_watch *watch = context;
     const struct frame *frame = state->frame;
@@ -66,7 +75,8 @@ static term at_return(void *context, struct state *state) {
                    : TERM_FALSE;
     /* An old compiler's INVALID is the check's own. So is a revert that it does not share, and one
      * that passes on a callee's panic belongs to the call. */
-    unsigned own = span_at(watch, frame, frame->pc);
+    unsigned own = frame->outcome == OUTCOME_INVALID ? span_around(watch, frame)
+                                                     : span_at(watch, frame, frame->pc);
     if (!is_optimised && (own != 0 || frame->outcome == OUTCOME_INVALID))
         return own == watch->check->span ? panics : TERM_FALSE;
     unsigned span = span_of_panic(watch, frame);

@@ -150,7 +150,7 @@ static void link_code(const struct contracts *contracts, struct specification *s
 
 static void find_immutables(const struct contracts *contracts, struct specification *spec,
                             struct instance *instance) {
-    const struct types types = {spec->types.pool, contracts->declarations};
+    const struct types types = {spec->types.pool, contracts->declarations, NULL};
     const struct bytecode *code = &instance->contract->code[CODE_RUNTIME];
     for (size_t pc = 0; pc < code->size; pc += 1 + opcode_immediate_size(code->bytes[pc])) {
         const char *id = code->bytes[pc] == EVM_PUSH32
@@ -300,13 +300,17 @@ bool contracts_open(struct contracts *contracts, const struct conf *conf,
                     .ast = true}};
     if (!compile(contracts, error))
         return false;
-    spec->types = (struct types){conf->pool, contracts->declarations};
+    spec->types = (struct types){conf->pool, contracts->declarations, NULL};
     spec->fork = contracts->options.evm_version != NULL
                      ? fork_for_version(contracts->options.evm_version)
                      : FORK_OSAKA;
     if (!make_instances(contracts, spec, error))
         return false;
-    const char *used = contract_compiler_version(instance_at(spec, 0)->contract);
+    const struct contract *verified = instance_at(spec, 0)->contract;
+    const struct declaration *declaration =
+        declaration_of_contract(contracts->declarations, verified->name, verified->path);
+    spec->types.unit = declaration != NULL ? declaration->unit : NULL;
+    const char *used = contract_compiler_version(verified);
     if (name != NULL && contracts->options.solc == NULL && used != NULL)
         contracts->caveat =
             pool_printf(conf->pool, "solc %.*s stands in for %s, which was not found",

@@ -24,6 +24,11 @@ static void invariants_of_loops(void **state) {
     expect_in("Loops.sol");
 }
 
+static void names_mean_what_they_do_in_their_file(void **state) {
+    (void)state;
+    expect_in("Namesakes.sol");
+}
+
 static void markers_survive_the_optimiser(void **state) {
     (void)state;
     expect_in("Optimised.sol");
@@ -50,6 +55,7 @@ int main(void) {
         cmocka_unit_test(changes_and_events),
         cmocka_unit_test(invariants_of_loops),
         cmocka_unit_test(invariants_of_loops_in_tests),
+        cmocka_unit_test(names_mean_what_they_do_in_their_file),
         cmocka_unit_test(markers_survive_the_optimiser),
         cmocka_unit_test(a_mistake_ends_the_run),
     };

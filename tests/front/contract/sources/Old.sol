@@ -51,6 +51,13 @@ contract Old {
     function pop() external {
         items.pop();
     }
+
+    bytes text;
+
+    // expect: violated Old.erase saying empty
+    function erase() external {
+        text.pop();
+    }
 }
 
 // A length that wraps lets an index reach any slot.
