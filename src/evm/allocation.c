@@ -4,6 +4,8 @@
 
 enum {
     FIRST_ALLOCATION = 0x80,
+    /* The input of a call is written past the free pointer, and never allocated. */
+    UNALLOCATED_REACH = 1 << 12,
     /* A pointer that may be larger depends on more than a few lengths of calldata or return data.
      */
     POINTER_BITS = 44,
@@ -15,7 +17,7 @@ struct word free_pointer(struct terms *tt, const struct frame *frame) {
 
 static bool may_be_pointer(const struct terms *tt, struct word word, u256 end) {
     return u256_clamp64(word_least(tt, word)) >= FIRST_ALLOCATION &&
-           u256_le(word_greatest(tt, word), end);
+           u256_le(word_greatest(tt, word), u256_add(end, u256_from(UNALLOCATED_REACH)));
 }
 
 bool allocations_differ_by_garbage(struct terms *tt, const struct frame *a, const struct frame *b) {

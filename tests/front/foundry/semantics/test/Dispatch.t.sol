@@ -152,4 +152,23 @@ contract DispatchTest {
         (, bytes memory result) = address(shop).staticcall{gas: 200_000}(data);
         assert(result.length != 36);
     }
+
+    // expect: proved check_secondCallKeepsItsSelector
+    function check_secondCallKeepsItsSelector(uint256 x, uint256 y, uint256 d) public {
+        d = type(uint256).max - d % 4;
+        bytes memory first = abi.encodeWithSignature("guarded(uint256,uint256,uint256)", x, y, d);
+        (bool a,) = address(this).call(first);
+        (bool b,) = address(this).call(abi.encodeWithSignature("wrapping(uint256,uint256,uint256)", x, y, d));
+        assert(a == b);
+    }
+
+    error Unordered();
+
+    function guarded(uint256 x, uint256 y, uint256 d) public pure {
+        if (d + 1 == 0 || x > y) revert Unordered();
+    }
+
+    function wrapping(uint256 x, uint256 y, uint256 d) public pure {
+        if (d == type(uint256).max || x > y) revert Unordered();
+    }
 }
