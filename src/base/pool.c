@@ -51,3 +51,12 @@ const char *pool_printf(struct pool *pool, const char *format, ...) {
 GPtrArray *pool_list(struct pool *pool) {
     return pool_keep(pool, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
 }
+
+GArray *pool_vector(struct pool *pool, size_t element_size) {
+    return pool_keep(pool, g_array_new(false, true, (unsigned)element_size),
+                     (GDestroyNotify)g_array_unref);
+}
+
+GHashTable *pool_table(struct pool *pool) {
+    return pool_keep(pool, g_hash_table_new(NULL, NULL), (GDestroyNotify)g_hash_table_unref);
+}

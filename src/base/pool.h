@@ -16,6 +16,10 @@ void *pool_array(struct pool *pool, size_t count, size_t size);
 void *pool_copy(struct pool *pool, const void *data, size_t size);
 const char *pool_printf(struct pool *pool, const char *format, ...) G_GNUC_PRINTF(2, 3);
 GPtrArray *pool_list(struct pool *pool);
+/* Its new elements are zeroed. */
+GArray *pool_vector(struct pool *pool, size_t element_size);
+/* With pointers for keys. */
+GHashTable *pool_table(struct pool *pool);
 
 /* An object with the given initialisers. */
 // NOLINTNEXTLINE(bugprone-macro-parentheses): `type` is a type.

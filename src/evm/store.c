@@ -1,6 +1,9 @@
 #include "evm/store.h"
 
+#include "base/each.h"
 #include "term/matching.h"
+
+#include <string.h>
 
 struct symbolic_write {
     struct symbolic_write *older;
@@ -10,7 +13,7 @@ struct symbolic_write {
     unsigned count;       /* of this write and all older ones */
     unsigned references;
     term guard;               /* of `function`: elsewhere nothing is forgotten */
-    struct store_table table; /* zeroed, but with store_tabulate */
+    struct store_table table; /* may be zeroed */
 };
 
 struct store_fork {
@@ -80,13 +83,9 @@ void store_write(struct store *store, struct word key, struct word value) {
     store->symbolic = write;
 }
 
-void store_forget(struct store *store, term pattern, const char *name) {
+void store_forget(struct store *store, term pattern, const char *name, struct store_table table) {
     store_write(store, (struct word){.symbol = pattern}, word_small(0));
     store->symbolic->function = g_intern_string(name);
-}
-
-void store_tabulate(struct store *store, term pattern, const char *name, struct store_table table) {
-    store_forget(store, pattern, name);
     store->symbolic->table = table;
 }
 
@@ -98,13 +97,76 @@ void store_each_forgotten(const struct store *store,
             return;
 }
 
+/* ---- The log as data ---- */
+
+void store_entry_terms(struct store_entry *entry, term *terms[STORE_ENTRY_TERMS]) {
+    term *all[STORE_ENTRY_TERMS] = {&entry->key,         &entry->value,       &entry->guard,
+                                    &entry->table.round, &entry->table.count, &entry->table.key,
+                                    &entry->table.value};
+    for (unsigned i = 0; i < STORE_ENTRY_TERMS; i++)
+        terms[i] = all[i];
+}
+
+struct timed_entry {
+    unsigned time;
+    struct store_entry entry;
+};
+
+struct listing {
+    struct terms *tt;
+    GArray *entries; /* struct timed_entry */
+};
+
+static bool list_concrete(void *context, u256 key, const void *value) {
+    const struct listing *listing = context;
+    const struct concrete_write *write = value;
+    struct timed_entry timed = {2 * write->after + 1,
+                                {.key = term_const(listing->tt, SORT_WORD, key),
+                                 .value = word_term(listing->tt, write->value)}};
+    g_array_append_val(listing->entries, timed);
+    return true;
+}
+
+/* Of structs that start with their time. */
+static int compare_times(const void *a, const void *b) {
+    unsigned first = *(const unsigned *)a;
+    unsigned second = *(const unsigned *)b;
+    return (first > second) - (first < second);
+}
+
+GArray *store_list_entries(struct terms *tt, const struct store *store) {
+    g_autoptr(GArray) all = g_array_new(false, false, sizeof(struct timed_entry));
+    for (const struct symbolic_write *write = store->symbolic; write != NULL;
+         write = write->older) {
+        struct timed_entry timed = {
+            2 * write->count,
+            {write->key, word_term(tt, write->value), write->function, write->guard, write->table}};
+        g_array_append_val(all, timed);
+    }
+    trie_each(store->concrete, list_concrete, &(struct listing){tt, all});
+    g_array_sort(all, compare_times);
+    GArray *entries = g_array_new(false, false, sizeof(struct store_entry));
+    FOR_EACH(struct timed_entry, timed, all)
+        g_array_append_val(entries, timed->entry);
+    return entries;
+}
+
+void store_add_entry(struct terms *tt, struct store *store, struct store_entry entry) {
+    if (entry.function == NULL) {
+        store_write(store, word_from_term(tt, entry.key), word_from_term(tt, entry.value));
+        return;
+    }
+    store_forget(store, entry.key, entry.function, entry.table);
+    store->symbolic->guard = entry.guard;
+}
+
 /* ---- Reading ---- */
 
 /* A write that the key being read may hit. */
 struct candidate {
+    unsigned time;
     term hit;
     struct word value;
-    unsigned time;
 };
 
 struct search {
@@ -140,7 +202,7 @@ static struct word unwritten_value(struct terms *tt, const struct path *path,
 static bool consider_if(struct search *search, term hit, struct word value, unsigned time) {
     hit = path_simplify(search->tt, search->path, hit);
     if (hit != TERM_FALSE) {
-        struct candidate candidate = {hit, value, time};
+        struct candidate candidate = {time, hit, value};
         g_array_append_val(search->candidates, candidate);
     }
     return hit == TERM_TRUE;
@@ -150,13 +212,33 @@ static bool consider(struct search *search, struct word key, struct word value, 
     return consider_if(search, word_eq(search->tt, search->key, key), value, time);
 }
 
+static bool has_wildcard(const struct terms *tt, term root) {
+    g_autoptr(GArray) cone = term_cone(tt, &root, 1);
+    FOR_EACH(term, t, cone)
+        if (term_op(tt, *t) == OP_VAR && g_str_has_prefix(term_name(tt, *t), STORE_WILDCARD))
+            return true;
+    return false;
+}
+
+/* Holds at least where the key fits the pattern. */
+static term may_fit(struct terms *tt, struct word key, term pattern) {
+    term equal = term_eq(tt, word_term(tt, key), pattern);
+    if (term_op(tt, equal) != OP_AND)
+        return has_wildcard(tt, equal) ? TERM_TRUE : equal;
+    term fits = TERM_TRUE;
+    for (unsigned i = 0; i < term_arity(tt, equal); i++)
+        if (!has_wildcard(tt, term_arg(tt, equal, i)))
+            fits = term_and(tt, fits, term_arg(tt, equal, i));
+    return fits;
+}
+
 /* The one round that may have written the key; TERM_NONE if that cannot be told. */
 static term round_of(struct terms *tt, const struct store_table *table, struct word key) {
     if (table->key == TERM_NONE)
         return TERM_NONE;
     g_autoptr(GHashTable) dependents = term_dependents(tt, table->key, table->round);
     struct match match = term_match(tt, dependents, table->key, word_term(tt, key));
-    return match.is_only ? match.value : TERM_NONE;
+    return match.is_only && !has_wildcard(tt, match.value) ? match.value : TERM_NONE;
 }
 
 static bool consider_round(struct search *search, const struct symbolic_write *write, term round) {
@@ -164,10 +246,14 @@ static bool consider_round(struct search *search, const struct symbolic_write *w
     struct terms *tt = search->tt;
     struct substitution *at_round = substitution_new(tt);
     substitution_bind(at_round, table->round, round);
-    term hit =
-        term_and(tt, term_lt(tt, term_zero_extend(tt, round, SORT_WORD), table->count),
-                 term_eq(tt, word_term(tt, search->key), substitution_apply(at_round, table->key)));
-    struct word value = word_from_term(tt, substitution_apply(at_round, table->value));
+    term key = substitution_apply(at_round, table->key);
+    bool is_arbitrary = table->value == TERM_NONE;
+    term hit = term_and(tt, term_lt(tt, term_zero_extend(tt, round, SORT_WORD), table->count),
+                        is_arbitrary ? may_fit(tt, search->key, key)
+                                     : term_eq(tt, word_term(tt, search->key), key));
+    struct word value = is_arbitrary
+                            ? function_value(tt, write->function, search->key)
+                            : word_from_term(tt, substitution_apply(at_round, table->value));
     substitution_free(at_round);
     return consider_if(search, term_and(tt, write->guard, hit), value, 2 * write->count);
 }
@@ -176,12 +262,13 @@ static bool consider_symbolic(struct search *search, const struct symbolic_write
     struct word key = {.symbol = write->key};
     if (write->function == NULL)
         return consider(search, key, write->value, 2 * write->count);
-    if (word_eq(search->tt, search->key, key) == TERM_FALSE)
+    term fits = may_fit(search->tt, search->key, write->key);
+    if (fits == TERM_FALSE)
         return false;
     term round = round_of(search->tt, &write->table, search->key);
     if (round != TERM_NONE)
         return consider_round(search, write, round);
-    return consider_if(search, write->guard,
+    return consider_if(search, term_and(search->tt, write->guard, fits),
                        function_value(search->tt, write->function, search->key), 2 * write->count);
 }
 
@@ -189,12 +276,6 @@ static bool consider_concrete(void *context, u256 key, const void *entry) {
     const struct concrete_write *write = entry;
     consider(context, word_of(key), write->value, 2 * write->after + 1);
     return true;
-}
-
-static int compare_times(const void *a, const void *b) {
-    unsigned first = ((const struct candidate *)a)->time;
-    unsigned second = ((const struct candidate *)b)->time;
-    return (first > second) - (first < second);
 }
 
 static bool hit_again_later(const GArray *candidates, unsigned index) {
@@ -305,15 +386,47 @@ void store_list_differences(const struct store *a, const struct store *b, GArray
 }
 
 /* Oldest first. */
-static void forget_again(struct terms *tt, term guard, struct store *store,
-                         const struct symbolic_write *write, const struct symbolic_write *shared) {
-    while (write != shared && write->function == NULL)
-        write = write->older;
-    if (write == shared)
-        return;
-    forget_again(tt, guard, store, write->older, shared);
-    store_tabulate(store, write->key, write->function, write->table);
-    store->symbolic->guard = term_and(tt, guard, write->guard);
+static GPtrArray *patterns_since(const struct symbolic_write *write,
+                                 const struct symbolic_write *shared) {
+    GPtrArray *patterns = g_ptr_array_new();
+    for (; write != shared; write = write->older)
+        if (write->function != NULL)
+            g_ptr_array_insert(patterns, 0, (void *)write);
+    return patterns;
+}
+
+static gboolean is_same_pattern(const void *first, const void *second) {
+    const struct symbolic_write *a = first;
+    const struct symbolic_write *b = second;
+    return a->function == b->function && a->key == b->key &&
+           memcmp(&a->table, &b->table, sizeof a->table) == 0;
+}
+
+static void forget_again(struct store *store, const struct symbolic_write *write, term guard) {
+    store_forget(store, write->key, write->function, write->table);
+    store->symbolic->guard = guard;
+}
+
+/* Each side's patterns keep their order. One that both have is added once, or else every join would
+ * double them. */
+static void join_patterns(struct terms *tt, term guard, struct store *joined, const struct store *a,
+                          const struct store *b) {
+    g_autoptr(GPtrArray) own = patterns_since(a->symbolic, joined->symbolic);
+    g_autoptr(GPtrArray) others = patterns_since(b->symbolic, joined->symbolic);
+    FOR_EACH_POINTER(const struct symbolic_write, write, own) {
+        term otherwise = TERM_FALSE;
+        unsigned twin;
+        if (g_ptr_array_find_with_equal_func(others, write, is_same_pattern, &twin)) {
+            for (; twin > 0; twin--) {
+                const struct symbolic_write *other = g_ptr_array_remove_index(others, 0);
+                forget_again(joined, other, term_ite(tt, guard, TERM_FALSE, other->guard));
+            }
+            otherwise = ((const struct symbolic_write *)g_ptr_array_remove_index(others, 0))->guard;
+        }
+        forget_again(joined, write, term_ite(tt, guard, write->guard, otherwise));
+    }
+    FOR_EACH_POINTER(const struct symbolic_write, other, others)
+        forget_again(joined, other, term_ite(tt, guard, TERM_FALSE, other->guard));
 }
 
 /* Each key that either side wrote gets its final value. All such values are right for the joined
@@ -326,9 +439,7 @@ void store_join(struct terms *tt, term guard, struct store *a, const struct stor
     struct store joined = {trie_ref(a->concrete),
                            writes_ref(shared_writes(a->symbolic, b->symbolic)), a->start,
                            fork_ref(a->fork), a->source};
-    const struct symbolic_write *shared = joined.symbolic;
-    forget_again(tt, guard, &joined, a->symbolic, shared);
-    forget_again(tt, term_not(tt, guard), &joined, b->symbolic, shared);
+    join_patterns(tt, guard, &joined, a, b);
     for (unsigned i = 0; i < keys->len; i++) {
         struct word key = g_array_index(keys, struct word, i);
         store_write(

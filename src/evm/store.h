@@ -39,21 +39,40 @@ void store_clear(struct store *store);
 struct word store_read(struct terms *tt, const struct path *path, const struct store *store,
                        struct word key);
 void store_write(struct store *store, struct word key, struct word value);
-/* Makes each key that may equal `pattern` read as the function `name`. The pattern shares no
- * variable with later keys but those that are meant to be the same. */
-void store_forget(struct store *store, term pattern, const char *name);
+
+/* Starts the name of each variable that stands for any value in a pattern. */
+#define STORE_WILDCARD "any part of a slot "
 
 /* For each value below `count` of the variable `round`, `key` holds `value`. */
 struct store_table {
     term round;
     term count; /* a word */
     term key;   /* differs from round to round, in a way that term_match can undo */
-    term value;
+    term value; /* TERM_NONE if it is arbitrary; `key` may then have wildcards */
 };
 
-/* The same, for a pattern that covers the table's keys. The function is read only where it cannot
- * be told which round a key would belong to. */
-void store_tabulate(struct store *store, term pattern, const char *name, struct store_table table);
+/* Makes each key that fits the pattern read as the function `name`. With a table, whose keys the
+ * pattern covers, that is only for keys of which it cannot be told which round they belong to. */
+void store_forget(struct store *store, term pattern, const char *name, struct store_table table);
+
+/* One write or pattern in the log. */
+struct store_entry {
+    term key;
+    term value;
+    const char *function; /* of a pattern, as are the next two; else NULL */
+    term guard;           /* elsewhere nothing is forgotten */
+    struct store_table table;
+};
+
+enum {
+    STORE_ENTRY_TERMS = 7
+};
+
+/* Some of them may be TERM_NONE. */
+void store_entry_terms(struct store_entry *entry, term *terms[STORE_ENTRY_TERMS]);
+/* Entries which, added in turn to the store's start, give the store. The caller frees the array. */
+GArray *store_list_entries(struct terms *tt, const struct store *store);
+void store_add_entry(struct terms *tt, struct store *store, struct store_entry entry);
 
 /* Visits each concrete key that was written, with the last value written under that very key. */
 void store_each_concrete(const struct store *store,
@@ -68,7 +87,7 @@ void store_each_forgotten(const struct store *store,
                           void *context);
 
 /* Makes `a` read as itself where `guard` holds, and as `b` elsewhere. They have one start.
- * What either has forgotten stays forgotten. */
+ * What either has forgotten stays so on its side. */
 void store_join(struct terms *tt, term guard, struct store *a, const struct store *b);
 /* The same for stores of any two starts, as a new store. Its start is `name`, which no other has.
  */

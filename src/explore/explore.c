@@ -4,6 +4,7 @@
  * on. So states only ever meet within one frame. */
 #include "explore/region.h"
 
+#include "explore/loop/sketch.h"
 #include "explore/merge.h"
 
 enum {
@@ -109,6 +110,8 @@ static GPtrArray *split(struct explorer *explorer, struct state *state, int dept
     GPtrArray *parts = state_list_new();
     if (state->evm->spectator.splitting != NULL)
         state->evm->spectator.splitting(state->evm->spectator.context, state);
+    if (settings->sketch != NULL && state->request.stop == STOP_CHOICE)
+        sketch_note_choice(settings->sketch, state->evm->tt, state->request.subject);
     if (choose_by_nearby(settings, state))
         g_ptr_array_add(parts, state);
     else

@@ -2,11 +2,10 @@
 
 #include "base/each.h"
 #include "explore/loop/universals.h"
+#include "explore/relevance.h"
 #include "run/cut_digests.h"
 #include "run/digest_search.h"
 #include "run/lessons.h"
-#include "solve/formula.h"
-#include "term/walk.h"
 
 enum {
     /* How many models of one finding are replayed, each knowing what the earlier ones taught. */
@@ -206,61 +205,15 @@ void settle_gap(struct findings *findings, struct finding *gap, enum effort effo
     note_answer(findings, gap, check(findings, conjuncts, effort, NULL));
 }
 
-static const char *leaf_name(const struct terms *tt, term t) {
-    return term_op(tt, t) == OP_VAR || term_op(tt, t) == OP_APPLY ? term_name(tt, t) : NULL;
-}
-
-static void add_names(const struct terms *tt, term root, GHashTable *names) {
-    g_autoptr(GArray) cone = term_cone(tt, &root, 1);
-    FOR_EACH(term, t, cone)
-        g_hash_table_add(names, (void *)leaf_name(tt, *t));
-}
-
-static const char several_strangers[] = "";
-
-/* Maps each term under the conjuncts to the one name in it that is not known, if any. */
-static GHashTable *find_strangers(const struct terms *tt, const GArray *conjuncts,
-                                  GHashTable *known) {
-    GHashTable *strangers = g_hash_table_new(NULL, NULL);
-    g_autoptr(GArray) cone = term_cone(tt, (const term *)conjuncts->data, conjuncts->len);
-    FOR_EACH(term, t, cone) {
-        const char *stranger =
-            g_hash_table_contains(known, leaf_name(tt, *t)) ? NULL : leaf_name(tt, *t);
-        for (unsigned i = 0; i < term_arity(tt, *t); i++) {
-            const char *other =
-                g_hash_table_lookup(strangers, GUINT_TO_POINTER(term_arg(tt, *t, i)));
-            if (other != NULL)
-                stranger = stranger == NULL || stranger == other ? other : several_strangers;
-        }
-        g_hash_table_insert(strangers, GUINT_TO_POINTER(*t), (void *)stranger);
-    }
-    return strangers;
-}
-
-void settle_by_relevance(struct findings *findings, struct finding *finding, unsigned strangers,
-                         enum effort effort) {
-    const struct terms *tt = findings->claim->evm->tt;
-    g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
-    add_names(tt, finding->condition, known);
+void settle_by_relevance(struct findings *findings, struct finding *finding,
+                         GHashTable *bookkeeping, unsigned steps, enum effort effort) {
     g_autoptr(GArray) conjuncts = conjuncts_of(findings->claim, finding);
-    /* What defines a variable belongs to it. */
-    FOR_EACH(term, conjunct, conjuncts)
-        for (unsigned i = 0; term_op(tt, *conjunct) == OP_EQ && i < 2; i++)
-            if (term_op(tt, term_arg(tt, *conjunct, i)) == OP_VAR &&
-                g_hash_table_contains(known, leaf_name(tt, term_arg(tt, *conjunct, i))))
-                add_names(tt, *conjunct, known);
-    g_autoptr(GHashTable) found = find_strangers(tt, conjuncts, known);
-    g_autoptr(GArray) query = g_array_new(false, false, sizeof(term));
-    FOR_EACH(term, conjunct, conjuncts) {
-        bool is_several = term_op(tt, *conjunct) == OP_AND;
-        for (unsigned i = 0; i < (is_several ? term_arity(tt, *conjunct) : 1); i++) {
-            term part = is_several ? term_arg(tt, *conjunct, i) : *conjunct;
-            const char *stranger = g_hash_table_lookup(found, GUINT_TO_POINTER(part));
-            if (stranger == NULL || (strangers > 0 && stranger != several_strangers))
-                g_array_append_val(query, part);
-        }
-    }
-    if (solver_refutes(findings->solver, (const term *)query->data, query->len, effort))
+    /* What a gap asks is the last condition of its path. */
+    unsigned length = path_length(finding->path);
+    list_add(conjuncts,
+             list_at(conjuncts, length - (finding->condition == TERM_TRUE && length > 0)));
+    keep_relevant(findings->claim->evm->tt, conjuncts, bookkeeping, steps);
+    if (solver_refutes(findings->solver, list_items(conjuncts), conjuncts->len, effort))
         finding->status = FINDING_IMPOSSIBLE;
 }
 

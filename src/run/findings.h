@@ -40,8 +40,7 @@ void findings_clear(struct findings *findings);
 /* Each of these spends the effort on one open finding. */
 void settle_failure(struct findings *findings, struct finding *failure, enum effort effort);
 void settle_completion(struct findings *findings, struct finding *completion, enum effort effort);
-/* Only refutes, from the conditions that speak of at most `strangers` (0 or 1) variables or
- * functions which the finding's own condition does not. */
-void settle_by_relevance(struct findings *findings, struct finding *finding, unsigned strangers,
-                         enum effort effort);
+/* Only refutes; see explore/relevance.h. */
+void settle_by_relevance(struct findings *findings, struct finding *finding,
+                         GHashTable *bookkeeping, unsigned steps, enum effort effort);
 void settle_gap(struct findings *findings, struct finding *gap, enum effort effort);

@@ -8,6 +8,7 @@ enum {
     LAST_LOOP_BOUND = 1 << 14,
     FIRST_LENGTH_LIMIT = 2,
     LAST_COMPLETION_BOUND = 4,
+    RELEVANCE_STEPS = 4,
     /* In counted work. Each attempt costs several times the last, so none starts after a third. */
     DEEPENING_WORK = 6000000,
     /* For proving again, without the assumption that gas ends a loop. */
@@ -358,20 +359,22 @@ static bool attempt_summaries(struct prover *prover) {
 /* ---- Sketching ---- */
 
 /* Most of a sketch's path is about loops that the property does not look at. */
-static bool is_impossible(struct findings *findings, struct finding *finding) {
-    for (enum effort effort = EFFORT_BRIEF; effort <= EFFORT_FULL; effort++) {
-        for (unsigned strangers = 0; strangers <= 1 && effort < EFFORT_FULL; strangers++)
+static bool is_impossible(struct findings *findings, struct finding *finding,
+                          const struct sketch *sketch) {
+    enum effort most = sketch->finer_detail != 0 ? EFFORT_FAIR : EFFORT_FULL;
+    for (enum effort effort = EFFORT_BRIEF; effort <= most; effort++) {
+        for (unsigned steps = 1; steps <= RELEVANCE_STEPS && effort < EFFORT_FULL; steps *= 2)
             if (finding->status == FINDING_OPEN)
-                settle_by_relevance(findings, finding, strangers, effort);
+                settle_by_relevance(findings, finding, sketch->bookkeeping, steps, effort);
         if (finding->status == FINDING_OPEN)
             settle_gap(findings, finding, effort);
     }
     return finding->status == FINDING_IMPOSSIBLE;
 }
 
-static bool are_impossible(struct findings *findings, GArray *list) {
+static bool are_impossible(struct findings *findings, GArray *list, const struct sketch *sketch) {
     for (unsigned i = 0; i < list->len; i++)
-        if (!is_impossible(findings, finding_at(list, i)))
+        if (!is_impossible(findings, finding_at(list, i), sketch))
             return false;
     return true;
 }
@@ -387,59 +390,74 @@ static bool completes_in_sketch(struct findings *findings, const struct sketch *
     return findings->completes;
 }
 
-static bool completes_within_bounds(struct prover *prover) {
+/* Follows a few rounds exactly, with choices as cheap as in a sketch, and settles what is easy.
+ * True if that found an execution which completes. */
+static bool probe(struct prover *prover, unsigned bound, bool cannot_fail) {
     struct attempt attempt = prover->attempt;
-    /* Nothing is summarized, but choices stay cheap. */
     attempt.exploration.sketch = &(struct sketch){.is_used = true};
-    bool completes = false;
-    for (unsigned bound = 1; !completes && bound <= LAST_COMPLETION_BOUND &&
-                             prover->result->verdict != VERDICT_VIOLATED;
-         bound *= 2) {
-        attempt.exploration.loop_bound = attempt.lengths.limit = bound;
-        struct findings findings;
-        findings_init(&findings, prover->claim, &attempt, prover->result);
-        findings.cannot_fail = true;
-        prover->claim->explore(prover->claim->context, &attempt, &findings);
-        for (enum effort effort = EFFORT_BRIEF; effort <= EFFORT_FAIR; effort++)
+    attempt.exploration.loop_bound = attempt.lengths.limit = bound;
+    struct findings findings;
+    findings_init(&findings, prover->claim, &attempt, prover->result);
+    findings.cannot_fail = cannot_fail;
+    findings.wants_steps = worker_recording(prover->worker)->graph;
+    prover->claim->explore(prover->claim->context, &attempt, &findings);
+    for (enum effort effort = EFFORT_BRIEF; effort <= EFFORT_FAIR; effort++) {
+        if (cannot_fail)
             settle_completions(&findings, effort);
-        completes = findings.completes;
-        findings_clear(&findings);
+        else
+            settle_failures(prover, &findings, effort);
     }
+    bool completes = findings.completes;
+    record_attempt(prover, &findings, findings.violated);
+    findings_clear(&findings);
     return completes;
 }
 
+static bool completes_within_bounds(struct prover *prover) {
+    for (unsigned bound = 1;
+         bound <= LAST_COMPLETION_BOUND && prover->result->verdict != VERDICT_VIOLATED; bound *= 2)
+        if (probe(prover, bound, true))
+            return true;
+    return false;
+}
+
 /* A sketch that meets no loop is an ordinary attempt. Any other can only prove. */
-static enum progress attempt_sketch(struct prover *prover) {
+static enum progress attempt_sketch(struct prover *prover, unsigned detail, int64_t deadline) {
     struct exploration *exploration = &prover->attempt.exploration;
     const struct exploration ordinary = *exploration;
     struct evm *evm = prover->claim->evm;
     bool approximated = evm->approximated;
-    struct sketch sketch = {.is_loose = term_var(evm->tt, SORT_BOOL, "sketched")};
+    __attribute__((cleanup(sketch_clear))) struct sketch sketch = sketch_new(evm->tt);
+    sketch.detail = detail;
     struct findings findings;
     start_findings(prover, &findings);
     int64_t clock = g_get_monotonic_time();
     exploration->sketch = &sketch;
     exploration->summarizes_loops = true;
-    exploration->deadline -= (exploration->deadline - clock) / 2;
+    exploration->deadline = deadline;
     bool explored = prover->claim->explore(prover->claim->context, &prover->attempt, &findings);
     *exploration = ordinary;
     result_count_time(prover->result, "microseconds: exploring", &clock);
     if (findings.violated || (explored && !sketch.is_used))
         return finish_attempt(prover, &findings, explored);
 
-    solver_set_deadline(exploration->solver, clock + (exploration->deadline - clock) / 2);
-    bool is_safe = explored && are_impossible(&findings, findings.cuts) &&
-                   are_impossible(&findings, findings.unsupported) &&
-                   are_impossible(&findings, findings.failures);
+    solver_set_deadline(exploration->solver, deadline);
+    bool is_safe = explored && are_impossible(&findings, findings.cuts, &sketch) &&
+                   are_impossible(&findings, findings.unsupported, &sketch) &&
+                   are_impossible(&findings, findings.failures, &sketch);
     solver_set_deadline(exploration->solver, exploration->deadline);
     bool completes = is_safe && completes_in_sketch(&findings, &sketch);
     record_attempt(prover, &findings, is_safe);
     findings_clear(&findings);
     evm->approximated = approximated;
     completes = completes || (is_safe && completes_within_bounds(prover));
+    if (!is_safe && detail == 0)
+        probe(prover, 1, false);
     result_count_time(prover->result, "microseconds: deciding", &clock);
     if (prover->result->verdict == VERDICT_VIOLATED)
         return PROGRESS_FINAL;
+    if (explored && !is_safe && sketch.finer_detail != 0)
+        return attempt_sketch(prover, sketch.finer_detail, deadline);
     if (!completes)
         return make_attempt(prover);
     conclude(prover, VERDICT_PROVED);
@@ -459,7 +477,8 @@ static enum progress attempt_ever_deeper(struct prover *prover) {
     prover->attempt.lengths.limit = FIRST_LENGTH_LIMIT;
     bool sketches = prover->claim->sketches && !exploration->loop_bound_chosen &&
                     !prover->attempt.lengths.enumerate_all;
-    enum progress progress = sketches ? attempt_sketch(prover) : make_attempt(prover);
+    int64_t halfway = deadline - (deadline - g_get_monotonic_time()) / 2;
+    enum progress progress = sketches ? attempt_sketch(prover, 0, halfway) : make_attempt(prover);
     if (progress == PROGRESS_MAY_DEEPEN && attempt_summaries(prover))
         return PROGRESS_FINAL;
     if (progress == PROGRESS_MAY_DEEPEN && prover->cut_a_loop && !exploration->loop_bound_chosen &&

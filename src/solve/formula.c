@@ -120,3 +120,49 @@ GPtrArray *formula_slices(const struct terms *tt, const GArray *conjuncts) {
     }
     return slices;
 }
+
+GHashTable *formula_holders(const struct terms *tt, const GArray *roots, GHashTable *set) {
+    GHashTable *holders = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) cone = list_cone(tt, roots);
+    for (guint i = 0; i < cone->len; i++) {
+        term t = list_at(cone, i);
+        bool holds = g_hash_table_contains(set, term_key(t));
+        for (unsigned j = 0; !holds && j < term_arity(tt, t); j++)
+            holds = g_hash_table_contains(holders, term_key(term_arg(tt, t, j)));
+        if (holds)
+            g_hash_table_add(holders, term_key(t));
+    }
+    return holders;
+}
+
+void formula_weaken(struct terms *tt, GArray *conjuncts, GHashTable *unwanted) {
+    g_autoptr(GHashTable) holders = formula_holders(tt, conjuncts, unwanted);
+    g_autoptr(GHashTable) weaker = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) stronger = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) cone = list_cone(tt, conjuncts);
+    for (guint i = 0; i < cone->len; i++) {
+        term t = list_at(cone, i);
+        if (term_sort_of(tt, t) != SORT_BOOL)
+            continue;
+        bool is_kept = !g_hash_table_contains(holders, term_key(t));
+        term weak = is_kept ? t : TERM_TRUE;
+        term strong = is_kept ? t : TERM_FALSE;
+        if (!is_kept && term_op(tt, t) == OP_NOT) {
+            weak = term_not(tt, table_get(stronger, term_arg(tt, t, 0)));
+            strong = term_not(tt, table_get(weaker, term_arg(tt, t, 0)));
+        } else if (!is_kept && term_op(tt, t) == OP_AND) {
+            g_autoptr(GArray) weak_parts = list_new();
+            g_autoptr(GArray) strong_parts = list_new();
+            for (unsigned j = 0; j < term_arity(tt, t); j++) {
+                list_add(weak_parts, table_get(weaker, term_arg(tt, t, j)));
+                list_add(strong_parts, table_get(stronger, term_arg(tt, t, j)));
+            }
+            weak = term_all(tt, list_items(weak_parts), weak_parts->len);
+            strong = term_all(tt, list_items(strong_parts), strong_parts->len);
+        }
+        table_put(weaker, t, weak);
+        table_put(stronger, t, strong);
+    }
+    for (guint i = 0; i < conjuncts->len; i++)
+        list_items(conjuncts)[i] = table_get(weaker, list_at(conjuncts, i));
+}

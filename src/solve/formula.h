@@ -32,6 +32,11 @@ void list_sort(GArray *list);
 /* The position of `t`, or the length of the list. */
 guint list_find(const GArray *list, term t);
 
+static inline void list_add_once(GArray *list, term t) {
+    if (list_find(list, t) == list->len)
+        list_add(list, t);
+}
+
 static inline gpointer term_key(term t) {
     return GUINT_TO_POINTER(t);
 }
@@ -70,5 +75,9 @@ static inline bool formula_holds(struct model *model, const GArray *conjuncts) {
 term formula_value(struct terms *tt, struct model *model, term t);
 /* Gives `leaf` the value of `source`, which may be an integer where `leaf` is a bit-vector. */
 void formula_assign(struct terms *tt, struct model *model, term leaf, term source);
+/* Makes each conjunct one that it implies, by leaving out the atoms that hold a term of the set. */
+void formula_weaken(struct terms *tt, GArray *conjuncts, GHashTable *unwanted);
+/* The terms under the roots that hold a term of the set, as a new set. */
+GHashTable *formula_holders(const struct terms *tt, const GArray *roots, GHashTable *set);
 /* Groups of conjuncts (each a list) of which no two share a variable or a function. */
 GPtrArray *formula_slices(const struct terms *tt, const GArray *conjuncts);

@@ -1,6 +1,7 @@
 /* Calls from a specification to a contract. */
 #include "spec/evaluator_parts.h"
 
+#include "explore/loop/narrow.h"
 #include "explore/merge.h"
 #include "explore/region.h"
 
@@ -84,12 +85,13 @@ static bool give_sketched_input(struct outer_call *call, struct state *state, co
     bytes_copy(tt, &input->bytes, input->size, words, word_small(0),
                word_of(u256_pow2(U256_BITS / 2)));
     bytes_unref(words);
-    input->size = word_add(
-        tt, input->size,
-        arbitrary_word(state->evm, length, (struct word_shape){SHAPE_UNSIGNED, CALLDATA_BITS}));
+    struct word size =
+        arbitrary_word(state->evm, length, (struct word_shape){SHAPE_UNSIGNED, CALLDATA_BITS});
+    input->size = word_add(tt, input->size, size);
     call->sketched_input = pool_printf(call->evaluator->valuer.pool, "%s at", name);
     struct sketch *sketch = call->evaluator->setup.exploration.sketch;
     evm_assume(state, sketch->is_loose);
+    g_hash_table_add(sketch->bookkeeping, term_key(variable_in(tt, size.symbol)));
     sketch->is_used = state->evm->approximated = true;
     return true;
 }
@@ -217,9 +219,17 @@ static struct flow_exit gather(struct evaluator *evaluator, GPtrArray *ends,
     return exit;
 }
 
-/* Leaves the flow with the executions that return, and gives those that revert. */
-static struct state *follow(struct flow *flow, struct outer_call call, struct message message,
-                            const struct type *outputs, struct value *result) {
+struct message message_to(const struct evaluator *evaluator, const struct method *method) {
+    struct word address = evaluator->addresses[method->instance->index];
+    struct message message = {.kind = EVM_CALL, .recipient = address, .code_address = address};
+    if (method->entry->kind == ABI_FUNCTION)
+        data_append_word(evaluator->tt, &message.input, word_small(method->entry->selector),
+                         SELECTOR_BYTES_COUNT);
+    return message;
+}
+
+struct state *call_explore(struct flow *flow, struct outer_call call, struct message message,
+                           const struct type *outputs, struct value *result) {
     struct evaluator *evaluator = flow->evaluator;
     struct outer_call *outer = evaluator->call;
     struct state *state = g_steal_pointer(&flow->state);
@@ -260,21 +270,21 @@ struct value evaluate_call(struct flow *flow, const struct expr *expr,
                               .arguments = operands[CALL_ARGUMENTS].object,
                               .has_environment = operands[CALL_ENVIRONMENT].type->count > 0,
                               .is_caught = catches || evaluator->catcher != NULL};
-    struct word address = evaluator->addresses[method->instance->index];
-    struct message message = {.kind = EVM_CALL, .recipient = address, .code_address = address};
+    struct message message = message_to(evaluator, method);
     if (operands[CALL_SNAPSHOT].object != NULL)
         snapshot_restore(flow->state, operands[CALL_SNAPSHOT].object);
     if (call.has_environment)
         use_environment(flow->state, operands[CALL_ENVIRONMENT], &message);
-    if (method->entry->kind == ABI_FUNCTION)
-        data_append_word(evaluator->tt, &message.input, word_small(method->entry->selector),
-                         SELECTOR_BYTES_COUNT);
     if (call.arguments == NULL)
         value_encode(evaluator->tt, operands[CALL_ARGUMENTS], &message.input);
 
     const struct type *outputs = expr->type == &type_void ? &type_void : method->outputs;
     struct value result;
-    struct state *failed = follow(flow, call, message, outputs, &result);
+    struct state *failed;
+    if (call_by_outline(flow, &call, &message, outputs, &result, &failed))
+        data_clear(&message.input);
+    else
+        failed = call_explore(flow, call, message, outputs, &result);
     term reverted = TERM_FALSE;
     if (catches)
         reverted = term_not(evaluator->tt, states_unite(&flow->state, failed));
@@ -305,9 +315,10 @@ struct value evaluate_deploy(struct flow *flow, const struct expr *expr,
     account->nonce = 0;
     store_clear(&account->storage);
     struct value result;
-    follow(flow,
-           (struct outer_call){.expr = expr, .arguments = "constructor", .has_environment = true},
-           message, &type_void, &result);
+    call_explore(
+        flow,
+        (struct outer_call){.expr = expr, .arguments = "constructor", .has_environment = true},
+        message, &type_void, &result);
     flow_link(flow, instance);
     FOR_EACH_POINTER(const struct immutable, immutable, instance->immutables)
         if (immutable->link != NO_INSTANCE && flow->state != NULL) {

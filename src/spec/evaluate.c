@@ -12,6 +12,8 @@ static struct value truth(term t) {
 struct value flow_invoke(struct flow *flow, const struct routine *routine,
                          const struct value *arguments) {
     struct evaluator *evaluator = flow->evaluator;
+    /* What a routine does may depend on the rule, and its terms are of another table. */
+    evaluator->stopped |= evaluator->draft != NULL;
     struct flow_exit exit = {0};
     struct value *locals = pool_array(evaluator->valuer.pool, routine->locals->len, sizeof *locals);
     for (unsigned i = 0; i < routine->parameter_count; i++)
@@ -62,12 +64,6 @@ static term holds_in(struct flow *flow, const struct snapshot *when, const struc
 term invariant_holds(struct flow *flow, const struct routine *routine,
                      const struct value *arguments) {
     return flow->state != NULL ? holds_in(flow, NULL, routine, arguments) : TERM_TRUE;
-}
-
-static term path_since(struct terms *tt, const struct path *path, const struct path *ancestor) {
-    g_autoptr(GArray) conditions = g_array_new(false, false, sizeof(term));
-    path_list(path, ancestor, conditions);
-    return term_all(tt, (const term *)conditions->data, conditions->len);
 }
 
 static struct value evaluate_invariant(struct flow *flow, const struct expr *expr,

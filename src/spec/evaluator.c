@@ -37,8 +37,7 @@ static void record(struct state *state, const char *label, struct event event) {
     struct evaluator *evaluator = notes_of(state)->evaluator;
     GArray *events = g_hash_table_lookup(evaluator->history, label);
     if (events == NULL) {
-        events = pool_keep(evaluator->valuer.pool, g_array_new(false, false, sizeof event),
-                           (GDestroyNotify)g_array_unref);
+        events = pool_vector(evaluator->valuer.pool, sizeof event);
         g_hash_table_insert(evaluator->history, (void *)label, events);
     }
     event.path =
@@ -153,10 +152,6 @@ bool evaluator_has_quantifiers(const struct evaluator *evaluator) {
 
 /* ---- Life ---- */
 
-static GHashTable *table_in(struct pool *pool) {
-    return pool_keep(pool, g_hash_table_new(NULL, NULL), (GDestroyNotify)g_hash_table_unref);
-}
-
 struct evaluator *evaluator_new(const struct evaluator_setup *setup, struct evm *evm) {
     const struct specification *spec = setup->spec;
     struct pool *pool = pool_new();
@@ -167,10 +162,9 @@ struct evaluator *evaluator_new(const struct evaluator_setup *setup, struct evm 
         .quantifiers = pool_keep(pool, quantifiers_new(spec->tt, INSTANCES_THOROUGH),
                                  (GDestroyNotify)quantifiers_free),
         .assumptions = pool_list(pool), .watched = pool_list(pool),
-        .unsigned_reads = pool_list(pool), .lengths_known = table_in(pool),
-        .history = table_in(pool),
-        .last_query =
-            pool_keep(pool, g_array_new(false, false, sizeof(term)), (GDestroyNotify)g_array_unref),
+        .unsigned_reads = pool_list(pool), .lengths_known = pool_table(pool),
+        .history = pool_table(pool), .last_query = pool_vector(pool, sizeof(term)),
+        .outlines = pool_table(pool), .outline_uses = pool_list(pool),
         .ghosts_used = pool_array(pool, spec->ghosts->len, sizeof(bool)), .reads = pool_list(pool));
     evm->tt = spec->tt;
     evm->fork = spec->fork;
@@ -203,11 +197,16 @@ void evaluator_free(struct evaluator *evaluator) {
         pool_free(evaluator->valuer.pool);
 }
 
-bool evaluator_run(struct evaluator *evaluator) {
+struct flow flow_new(struct evaluator *evaluator) {
     struct flow flow = {.evaluator = evaluator, .state = state_new(evaluator->evm)};
     flow.state->attachment_type = &notes_type;
     flow.state->attachment =
         notes_copy(&(struct notes){.evaluator = evaluator, .reverted = TERM_FALSE});
+    return flow;
+}
+
+bool evaluator_run(struct evaluator *evaluator) {
+    struct flow flow = flow_new(evaluator);
     flow_start(&flow);
     struct value result = flow_invoke(&flow, evaluator->setup.routine, NULL);
     if (flow.state != NULL && !evaluator->stopped)

@@ -4,6 +4,7 @@
  * after it. Hooks and summaries interrupt the interpreter, and may call contracts in turn. */
 #pragma once
 
+#include "base/shelf.h"
 #include "explore/arbitrary.h"
 #include "explore/explore.h"
 #include "explore/site.h"
@@ -32,6 +33,7 @@ struct evaluator_setup {
     struct exploration exploration; /* all but `on_end` and `context` */
     const struct lengths *lengths;
     struct evaluator_client client;
+    struct shelf *shelf; /* where sketches share the outlines of methods; may be NULL */
 };
 
 /* Both install their hooks in the evm, which is otherwise fresh, and which outlives them. */

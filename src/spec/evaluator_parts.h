@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/each.h"
+#include "solve/formula.h"
 #include "solve/quantifiers.h"
 #include "spec/evaluator.h"
 #include "spec/field_use.h"
@@ -61,6 +62,13 @@ struct watched_invariant {
     term guard;
 };
 
+/* The `detail` of a sketch: which calls it makes by their outlines. */
+enum sharing {
+    SHARES_ALL,
+    SHARES_VIEWS, /* so loops that write get the advice of the rule at hand */
+    SHARES_NOTHING
+};
+
 struct evaluator {
     struct evaluator_setup setup;
     const struct specification *spec;
@@ -80,6 +88,9 @@ struct evaluator {
      * the call, since most come from rounds of a loop that are only run on trial. */
     GPtrArray *strays;
     GPtrArray *unsigned_reads; /* see ghost.c */
+    GHashTable *outlines;      /* these three: see outline.h */
+    GPtrArray *outline_uses;
+    struct draft *draft; /* NULL unless it is making one */
     bool stopped;
 
     /* Of whatever is being evaluated. */
@@ -137,6 +148,8 @@ static inline u256 account_of(const struct evaluator *evaluator, unsigned instan
 
 /* ---- evaluator.c ---- */
 
+/* Executions with no contracts yet. */
+struct flow flow_new(struct evaluator *evaluator);
 /* A name for new arbitrary values. A replay gets that of the same occasion. */
 const char *evaluator_draw(struct state *state, const char *label);
 /* Notes a choice that the form of terms has made. A replay gets that of the same occasion, if any.
@@ -152,6 +165,8 @@ const struct instance *evaluator_instance(const struct evaluator *evaluator, u25
 
 /* ---- flow.c ---- */
 
+/* The conjunction of the conditions after `ancestor`, which may be NULL. */
+term path_since(struct terms *tt, const struct path *path, const struct path *ancestor);
 void flow_end(struct flow *flow);
 void flow_give_up(struct flow *flow, const char *what);
 void flow_assume(struct flow *flow, term condition);
@@ -216,7 +231,9 @@ void ghost_assume(struct flow *flow, const struct ghost *ghost, const GPtrArray 
 
 /* ---- world.c ---- */
 
-/* Gives the flow, which has no state, the arbitrary one that a property starts from. */
+/* Gives each instance its address and its code. */
+void flow_place_contracts(struct flow *flow);
+/* Makes a new flow's state the arbitrary one that a property starts from. */
 void flow_start(struct flow *flow);
 void flow_link(struct flow *flow, const struct instance *instance);
 void flow_havoc_storage(struct flow *flow, const struct instance *instance);
@@ -228,12 +245,20 @@ struct word code_property(struct state *state, struct word address, enum opcode 
 /* A hook on SLOAD. A length that is a choice among earlier writes may be too long a term for the
  * conditions nearby to show that it is small, so this says so outright. */
 bool sketch_length(struct evaluator *evaluator, struct state *state);
+void assume_array_starts_short(struct state *state, const struct store *storage,
+                               struct word length_place);
 /* Makes gaps of the `strays` from this index on. */
 void report_strays(struct evaluator *evaluator, unsigned first);
 struct word place_slot(void *evaluator, struct state *state, u256 account, struct word slot);
 
 /* ---- call.c ---- */
 
+/* A call with no sender or value, and with no input but the selector. */
+struct message message_to(const struct evaluator *evaluator, const struct method *method);
+/* Takes over the message. Leaves the flow with the executions that return, and gives those that
+ * revert if the call is caught. */
+struct state *call_explore(struct flow *flow, struct outer_call call, struct message message,
+                           const struct type *outputs, struct value *result);
 struct value evaluate_call(struct flow *flow, const struct expr *expr,
                            const struct value *operands);
 struct value evaluate_deploy(struct flow *flow, const struct expr *expr,
@@ -241,6 +266,13 @@ struct value evaluate_deploy(struct flow *flow, const struct expr *expr,
 struct value environment_value(struct state *state, struct word sender, struct word value);
 bool enter_frame(void *evaluator, struct state *state);
 bool leave_frame(void *evaluator, struct state *state);
+
+/* ---- outline_use.c ---- */
+
+/* As call_explore, but it leaves the message be. False if no outline stands for this call. */
+bool call_by_outline(struct flow *flow, const struct outer_call *call,
+                     const struct message *message, const struct type *outputs,
+                     struct value *result, struct state **reverted);
 
 /* ---- advice.c ---- */
 
@@ -251,6 +283,8 @@ void advice_note_read(struct evaluator *evaluator, u256 account, struct word pla
 
 /* The `entering` hook for a call that a contract makes. */
 bool summarize_call(struct state *state);
+/* False only if a call of the address would count as one of unknown code. */
+bool may_be_known_callee(struct state *state, term address);
 /* The address that ecrecover gives, or zero. */
 struct word recover_signer(struct state *state, const struct word arguments[4]);
 

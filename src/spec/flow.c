@@ -1,6 +1,12 @@
 /* Narrowing, ending and joining the executions of a routine. */
 #include "spec/evaluator_parts.h"
 
+term path_since(struct terms *tt, const struct path *path, const struct path *ancestor) {
+    g_autoptr(GArray) conditions = list_new();
+    path_list(path, ancestor, conditions);
+    return term_all(tt, list_items(conditions), conditions->len);
+}
+
 void flow_end(struct flow *flow) {
     g_clear_pointer(&flow->state, state_free);
 }

@@ -120,24 +120,19 @@ static term look_up(const struct interpretation *interpretation, term applicatio
     return value;
 }
 
-term interpretation_apply(const struct interpretation *interpretation, term t) {
+static term interpreted(void *context, term symbol, const term *arguments) {
+    const struct interpretation *interpretation = context;
     struct terms *tt = interpretation->tt;
-    g_autoptr(GArray) cone = term_cone(tt, &t, 1);
-    g_autoptr(GHashTable) images = g_hash_table_new(NULL, NULL);
-    term image = t;
-    FOR_EACH(term, part, cone) {
-        unsigned count = term_arity(tt, *part);
-        enum term_op op = term_op(tt, *part);
-        g_autofree term *arguments = g_new(term, count + 1);
-        for (unsigned i = 0; i < count; i++)
-            arguments[i] = GPOINTER_TO_UINT(
-                g_hash_table_lookup(images, GUINT_TO_POINTER(term_arg(tt, *part, i))));
-        if ((op == OP_VAR || op == OP_APPLY) && !quantifiers_own(tt, *part))
-            image = op == OP_VAR ? model_constant(tt, interpretation->model, *part)
-                                 : look_up(interpretation, *part, arguments);
-        else
-            image = count > 0 ? term_rebuild(tt, *part, arguments) : *part;
-        g_hash_table_insert(images, GUINT_TO_POINTER(*part), GUINT_TO_POINTER(image));
-    }
-    return image;
+    if (quantifiers_own(tt, symbol))
+        return term_rebuild(tt, symbol, arguments);
+    return term_op(tt, symbol) == OP_VAR ? model_constant(tt, interpretation->model, symbol)
+                                         : look_up(interpretation, symbol, arguments);
+}
+
+term interpretation_apply(const struct interpretation *interpretation, term t) {
+    struct substitution *substitution = substitution_new(interpretation->tt);
+    substitution_map_symbols(substitution, interpreted, (void *)interpretation);
+    t = substitution_apply(substitution, t);
+    substitution_free(substitution);
+    return t;
 }

@@ -1,6 +1,6 @@
 /* Calls that contracts make. One whose callee is plain to see runs its code, unless a summary says
  * otherwise. Any other gets a summary. */
-#include "spec/evaluator_parts.h"
+#include "spec/outline.h"
 
 #include "evm/precompile.h"
 #include "evm/precompile_call.h"
@@ -93,6 +93,26 @@ static bool is_precompile(const struct state *state, struct word address) {
     return word_is_concrete(address) && precompile_at(state->evm->fork, address.value) != NULL;
 }
 
+bool may_be_known_callee(struct state *state, term address) {
+    struct terms *tt = state->evm->tt;
+    term low = term_extract(tt, address, 0, ADDRESS_BITS);
+    if (term_op(tt, low) == OP_ITE)
+        return may_be_known_callee(state, term_arg(tt, low, 1)) ||
+               may_be_known_callee(state, term_arg(tt, low, 2));
+    struct word plain = path_simplify_word(tt, state->path, word_from_term(tt, low));
+    return word_is_concrete(plain) || known_callee(state, plain) != NO_INSTANCE;
+}
+
+/* A route rests on how much is plain to see, and a rule's call may see more than the draft. */
+static void note_route(struct state *state, struct word address, int callee) {
+    struct evaluator *evaluator = notes_of(state)->evaluator;
+    if (evaluator->draft == NULL || is_precompile(state, address))
+        return;
+    evaluator->stopped |= !word_is_concrete(selector_of(state, &state->frame->message));
+    if (callee == NO_INSTANCE && !word_is_concrete(address))
+        list_add_once(evaluator->draft->outline->callees, address.symbol);
+}
+
 static bool route_call(struct state *state, struct passage *passage) {
     struct evaluator *evaluator = notes_of(state)->evaluator;
     struct message *message = &state->frame->message;
@@ -112,6 +132,7 @@ static bool route_call(struct state *state, struct passage *passage) {
         return true;
     }
     int callee = known_callee(state, address);
+    note_route(state, address, callee);
     int route = (int)evaluator_recall(
         state, "route", is_precompile(state, address) ? ROUTE_CODE : choose_route(state, callee));
     if (!message_creates(message))
@@ -333,6 +354,10 @@ static bool take_effect(struct state *state, const struct call_summary *summary)
     }
     if (!delegates && flow.state != NULL)
         evm_transfer(flow.state, message->sender, message->recipient, message->value);
+    if (flow.evaluator->draft != NULL && havocs(state, summary)) {
+        flow.evaluator->stopped = true;
+        flow_end(&flow);
+    }
     if (!havocs(state, summary) || flow.state == NULL)
         return flow_resume(&flow, state);
     watch_invariants(&flow, INVARIANT_BEFORE_HAVOC, true);

@@ -76,6 +76,10 @@ static inline bool type_is_scalar(const struct type *type) {
     return type->kind <= TYPE_FIXED_BYTES;
 }
 
+static inline bool type_has_members(const struct type *type) {
+    return type->kind == TYPE_STRUCT || type->kind == TYPE_FIXED_ARRAY;
+}
+
 static inline bool type_is_number(const struct type *type) {
     return type->kind == TYPE_INTEGER || (type_is_word(type) && type->kind != TYPE_FIXED_BYTES);
 }

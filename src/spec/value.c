@@ -11,10 +11,6 @@ static struct word_shape shape_of(const struct type *type) {
                                type->bits};
 }
 
-static bool has_members(const struct type *type) {
-    return type->kind == TYPE_STRUCT || type->kind == TYPE_FIXED_ARRAY;
-}
-
 static bool has_length(const struct type *type) {
     return type->kind == TYPE_BYTES || type->kind == TYPE_ARRAY;
 }
@@ -38,7 +34,7 @@ term value_is_valid(struct terms *tt, struct value value) {
     if (value.type->kind == TYPE_ENUM)
         return term_lt(tt, value.term, term_small(tt, SORT_WORD, value.type->count));
     term valid = TERM_TRUE;
-    for (size_t i = 0; has_members(value.type) && i < value.type->count; i++)
+    for (size_t i = 0; type_has_members(value.type) && i < value.type->count; i++)
         valid = term_and(tt, valid, value_is_valid(tt, value.members[i]));
     return valid;
 }
@@ -48,7 +44,7 @@ static struct value *members_new(const struct valuer *valuer, const struct type 
 }
 
 struct value value_zero(const struct valuer *valuer, const struct type *type) {
-    if (!has_members(type))
+    if (!type_has_members(type))
         return value_of_term(
             type, term_small(valuer->tt, type_is_scalar(type) ? type_sort(type) : SORT_WORD, 0));
     struct value *members = type->count > 0 ? members_new(valuer, type) : NULL;
@@ -128,7 +124,7 @@ struct value value_convert(const struct valuer *valuer, struct value value,
 struct value value_choose(const struct valuer *valuer, term condition, struct value then,
                           struct value otherwise) {
     struct terms *tt = valuer->tt;
-    if (has_members(then.type) && then.members != otherwise.members) {
+    if (type_has_members(then.type) && then.members != otherwise.members) {
         struct value *members = members_new(valuer, then.type);
         for (size_t i = 0; i < then.type->count; i++)
             members[i] = value_choose(valuer, condition, then.members[i], otherwise.members[i]);
@@ -155,7 +151,7 @@ static struct word times(struct terms *tt, struct word word, size_t factor) {
 static struct value decode_body(const struct valuer *valuer, const struct type *type,
                                 struct data data, struct word at) {
     struct terms *tt = valuer->tt;
-    if (has_members(type))
+    if (type_has_members(type))
         return value_decode(valuer, type, data, at);
     struct word first = data_load(tt, data, at);
     if (!has_length(type))
@@ -208,7 +204,7 @@ struct value value_element(const struct valuer *valuer, struct value array, stru
 }
 
 static void encode_body(struct terms *tt, struct value value, struct data *out) {
-    if (has_members(value.type)) {
+    if (type_has_members(value.type)) {
         value_encode(tt, value, out);
         return;
     }
@@ -263,7 +259,7 @@ static void show_members(const struct valuer *valuer, struct value value,
     const struct type *type = value.type;
     bool is_struct = type->kind == TYPE_STRUCT;
     uint64_t count =
-        has_members(type) ? type->count : u256_clamp64(term_value(valuer->tt, value.term));
+        type_has_members(type) ? type->count : u256_clamp64(term_value(valuer->tt, value.term));
     g_string_append_c(out, is_struct ? '(' : '[');
     for (size_t i = 0; i < count && (is_struct || i < SHOWN_ELEMENTS); i++) {
         g_string_append(out, i > 0 ? ", " : "");
@@ -278,7 +274,7 @@ static void show_members(const struct valuer *valuer, struct value value,
 
 void value_show(const struct valuer *valuer, struct value value, const struct decoder *decoder,
                 GString *out) {
-    if (!has_members(value.type) && !term_is_const(valuer->tt, value.term)) {
+    if (!type_has_members(value.type) && !term_is_const(valuer->tt, value.term)) {
         g_string_append_c(out, '?');
     } else if (type_is_scalar(value.type)) {
         show_scalar(valuer->tt, value, decoder, out);

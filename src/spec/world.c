@@ -1,6 +1,6 @@
 /* The arbitrary state that a property starts from, and the ways to make parts of it arbitrary
  * again. */
-#include "spec/evaluator_parts.h"
+#include "spec/outline.h"
 
 #include "evm/precompile.h"
 #include "explore/sequence/canonical.h"
@@ -105,11 +105,19 @@ static void install_code(struct state *state, const struct instance *instance) {
     data_clear(&code);
 }
 
+void flow_place_contracts(struct flow *flow) {
+    const struct evaluator *evaluator = flow->evaluator;
+    FOR_EACH_POINTER(const struct instance, instance, evaluator->spec->instances)
+        place_instance(flow, instance);
+    FOR_EACH_POINTER(const struct instance, instance, evaluator->spec->instances)
+        if (flow->state != NULL && !evaluator->setup.needs_only_addresses)
+            install_code(flow->state, instance);
+}
+
 void flow_start(struct flow *flow) {
     struct evaluator *evaluator = flow->evaluator;
     const struct specification *spec = evaluator->spec;
-    FOR_EACH_POINTER(const struct instance, instance, spec->instances)
-        place_instance(flow, instance);
+    flow_place_contracts(flow);
     if (flow->state == NULL || evaluator->setup.needs_only_addresses)
         return;
     struct state *state = flow->state;
@@ -119,11 +127,9 @@ void flow_start(struct flow *flow) {
     flow_havoc_balances(flow);
     FOR_EACH_POINTER(const struct ghost, ghost, spec->ghosts)
         ghost_havoc(state, ghost);
-    FOR_EACH_POINTER(const struct instance, instance, spec->instances) {
-        install_code(state, instance);
+    FOR_EACH_POINTER(const struct instance, instance, spec->instances)
         if (instance->index > 0 || !evaluator->setup.is_before_deployment)
             forget_storage(state, instance);
-    }
     FOR_EACH_POINTER(const struct instance, instance, spec->instances)
         flow_link(flow, instance);
     if (flow->state != NULL)
@@ -242,6 +248,17 @@ static void assume_bytes_are_short(struct state *state, struct word head) {
                               word_lt(tt, head, word_of(u256_pow2(LENGTH_BITS + 1)))));
 }
 
+void assume_array_starts_short(struct state *state, const struct store *storage,
+                               struct word length_place) {
+    struct terms *tt = state->evm->tt;
+    struct draft *draft = notes_of(state)->evaluator->draft;
+    struct word length =
+        store_read(tt, NULL, &(struct store){.start = storage->start}, length_place);
+    evm_assume(state, word_lt(tt, length, word_of(u256_pow2(LENGTH_BITS))));
+    if (draft != NULL && !word_is_concrete(length))
+        list_add_once(draft->outline->lengths, length.symbol);
+}
+
 static bool is_short_term(const struct terms *tt, term t) {
     g_autoptr(GArray) cone = term_cone(tt, &t, 1);
     return cone->len <= SHORT_TERM_SIZE;
@@ -339,9 +356,7 @@ struct word place_slot(void *context, struct state *state, u256 account, struct 
     enum length_kind kind = length_in(evaluator, instance, word_term(tt, place));
     if (kind == BYTES_LENGTH && loads)
         assume_bytes_are_short(state, store_read(tt, state->path, storage, place));
-    if (storage->start != NULL && kind == ARRAY_LENGTH) {
-        struct word length = store_read(tt, NULL, &(struct store){.start = storage->start}, place);
-        evm_assume(state, word_lt(tt, length, word_of(u256_pow2(LENGTH_BITS))));
-    }
+    if (kind == ARRAY_LENGTH)
+        assume_array_starts_short(state, storage, place);
     return place;
 }

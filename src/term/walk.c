@@ -37,13 +37,18 @@ struct substitution {
     GHashTable *images;
     GArray *pending;
     GArray *args;
+    symbol_map *map;
+    void *context;
 };
 
 struct substitution *substitution_new(struct terms *tt) {
     struct substitution *substitution = g_new(struct substitution, 1);
-    *substitution = (struct substitution){tt, g_hash_table_new(NULL, NULL),
+    *substitution = (struct substitution){tt,
+                                          g_hash_table_new(NULL, NULL),
                                           g_array_new(false, false, sizeof(term)),
-                                          g_array_new(false, false, sizeof(term))};
+                                          g_array_new(false, false, sizeof(term)),
+                                          NULL,
+                                          NULL};
     return substitution;
 }
 
@@ -60,9 +65,19 @@ void substitution_bind(struct substitution *substitution, term from, term to) {
     g_hash_table_insert(substitution->images, GUINT_TO_POINTER(from), GUINT_TO_POINTER(to));
 }
 
+void substitution_map_symbols(struct substitution *substitution, symbol_map *map, void *context) {
+    substitution->map = map;
+    substitution->context = context;
+}
+
+static bool is_mapped(const struct substitution *substitution, const struct node *node) {
+    return substitution->map != NULL && (node->op == OP_VAR || node->op == OP_APPLY);
+}
+
 static term image_of(const struct substitution *substitution, term t) {
     term image = GPOINTER_TO_UINT(g_hash_table_lookup(substitution->images, GUINT_TO_POINTER(t)));
-    return image == TERM_NONE && node_of(substitution->tt, t)->arity == 0 ? t : image;
+    const struct node *node = node_of(substitution->tt, t);
+    return image == TERM_NONE && node->arity == 0 && !is_mapped(substitution, node) ? t : image;
 }
 
 /* Binds `t` if its arguments have their images, and otherwise pushes those that do not. */
@@ -77,7 +92,10 @@ static bool try_to_map(struct substitution *substitution, term t) {
     }
     if (substitution->pending->len > height)
         return false;
-    substitution_bind(substitution, t, term_rebuild(substitution->tt, t, images));
+    substitution_bind(substitution, t,
+                      is_mapped(substitution, node)
+                          ? substitution->map(substitution->context, t, images)
+                          : term_rebuild(substitution->tt, t, images));
     return true;
 }
 

@@ -15,6 +15,10 @@ struct substitution *substitution_new(struct terms *tt);
 void substitution_free(struct substitution *substitution);
 /* Every binding comes before the first application. */
 void substitution_bind(struct substitution *substitution, term from, term to);
+/* Gives the image of a variable or an application, from those of its arguments. */
+typedef term symbol_map(void *context, term symbol, const term *args);
+/* For the symbols that are not bound. */
+void substitution_map_symbols(struct substitution *substitution, symbol_map *map, void *context);
 term substitution_apply(struct substitution *substitution, term t);
 
 /* Lists, in rising order, at most `limit` values among which the bit-vector's value must be, going

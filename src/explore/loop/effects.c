@@ -13,6 +13,7 @@ enum {
     COUNT_BITS = 65,
     SIZE_BITS = 32,
     GAIN_BITS = 80,
+    CHOICE_DEPTH = 4,
     SCRATCH_SIZE = 0x40,
     ENTRY_WORD_LIMIT = 16,
 };
@@ -29,8 +30,8 @@ struct span {
 /* A slot that each round writes anew. */
 struct moving_slot {
     struct location pattern;
-    term key;   /* of this round, if the slots make a table; or TERM_NONE */
-    term value; /* what the round leaves there */
+    term key;   /* of this round, if that can be told from a slot; or TERM_NONE */
+    term value; /* what the round leaves there, if the slots make a table; or TERM_NONE */
 };
 
 static struct terms *terms_of(const struct effects *effects) {
@@ -41,8 +42,8 @@ static char *name_of(const struct effects *effects, const char *what, unsigned i
     return g_strdup_printf(LOOP_PREFIX "%" G_GUINT64_FORMAT " %s %u", effects->id, what, index);
 }
 
-static term variable(const struct effects *effects, const char *what, unsigned index,
-                     unsigned bits) {
+term effects_variable(const struct effects *effects, const char *what, unsigned index,
+                      unsigned bits) {
     g_autofree char *name = name_of(effects, what, index);
     return term_zero_extend(terms_of(effects), term_var(terms_of(effects), bits, name), SORT_WORD);
 }
@@ -57,7 +58,7 @@ void effects_init(struct effects *effects, const struct state *entry, struct loo
     *effects = (struct effects){
         .options = options,
         .entry = entry,
-        .id = ++entry->evm->frames_entered,
+        .id = terms_count(tt),
         .boundary = terms_count(tt),
         .functions = g_hash_table_new(NULL, NULL),
         .counter_bits = is_sketch ? COUNT_BITS : LENGTH_BITS,
@@ -70,7 +71,7 @@ void effects_init(struct effects *effects, const struct state *entry, struct loo
     for (term t = TERM_TRUE; t < effects->boundary; t++)
         if (term_op(tt, t) == OP_APPLY)
             g_hash_table_add(effects->functions, (void *)term_name(tt, t));
-    effects->counter = variable(effects, "rounds", 0, effects->counter_bits);
+    effects->counter = effects_variable(effects, "rounds", 0, effects->counter_bits);
 }
 
 void effects_clear(struct effects *effects) {
@@ -260,9 +261,9 @@ static void apply_slots(const struct effects *effects, bool tables, const char *
     for (unsigned i = 0; i < effects->slots->len; i++) {
         const struct moving_slot *slot = &g_array_index(effects->slots, struct moving_slot, i);
         g_autofree char *name = name_of(effects, what, i);
-        if ((slot->key != TERM_NONE) == tables)
-            store_tabulate(store_to_edit(state, &slot->pattern), slot->pattern.key.symbol, name,
-                           (struct store_table){round, rounds, slot->key, slot->value});
+        if ((slot->value != TERM_NONE) == tables)
+            store_forget(store_to_edit(state, &slot->pattern), slot->pattern.key.symbol, name,
+                         (struct store_table){round, rounds, slot->key, slot->value});
     }
 }
 
@@ -285,7 +286,7 @@ struct state *effects_head(const struct effects *effects) {
         data_clear(&head->frame->return_data);
         head->frame->return_data =
             data_slice(tt, content, word_small(0),
-                       word_from_term(tt, variable(effects, "return size", 0, SIZE_BITS)));
+                       word_from_term(tt, effects_variable(effects, "return size", 0, SIZE_BITS)));
         bytes_unref(content);
     }
     return head;
@@ -307,15 +308,17 @@ static void forget_symbolic_places(struct effects *effects) {
     g_array_set_size(effects->spans, 0);
 }
 
+static bool is_free_pointer(const struct loop_cell *cell) {
+    return cell->location.area == IN_MEMORY && word_is(cell->location.key, FREE_POINTER_OFFSET);
+}
+
 static void make_free(struct effects *effects, unsigned index, unsigned bits) {
     struct loop_cell *cell = cell_at(effects, index);
     cell->is_affine = false;
-    bool is_free_pointer =
-        cell->location.area == IN_MEMORY && word_is(cell->location.key, FREE_POINTER_OFFSET);
-    cell->grows =
-        (effects->is_sketch || (effects->memory_grows && is_free_pointer)) && bits < U256_BITS;
+    cell->grows = (effects->is_sketch || (effects->memory_grows && is_free_pointer(cell))) &&
+                  bits < U256_BITS;
     cell->bits = bits;
-    cell->variable = variable(effects, "cell", cell->number, bits);
+    cell->variable = effects_variable(effects, "cell", cell->number, bits);
     forget_symbolic_places(effects);
 }
 
@@ -363,25 +366,28 @@ static void list_changes(struct cover *cover, GArray *ranges) {
     }
 }
 
-/* A slot with all that varies in it made a variable of its own, but for its hashes and sums. */
-static term pattern_of(const struct effects *effects, term key, unsigned *parts) {
+/* A slot with a wildcard for each part that has more than this variance, but for its hashes and
+ * sums. */
+static term pattern_of(const struct effects *effects, term key, unsigned kept, unsigned *parts) {
     struct terms *tt = terms_of(effects);
-    if (effects_variance(effects, key) == VARIES_NOT)
+    if (effects_variance(effects, key) <= kept)
         return key;
     if (term_op(tt, key) != OP_HASH && term_op(tt, key) != OP_SUM) {
-        g_autofree char *name = name_of(effects, "part of a slot", (*parts)++);
+        g_autofree char *name =
+            g_strdup_printf(STORE_WILDCARD "%" G_GUINT64_FORMAT " %u", effects->id, (*parts)++);
         unsigned bits = MAX(1, u256_bit_length(term_facts(tt, key).max));
         return term_zero_extend(tt, term_var(tt, bits, name), term_sort_of(tt, key));
     }
     g_autofree term *args = g_new(term, term_arity(tt, key));
     for (unsigned i = 0; i < term_arity(tt, key); i++)
-        args[i] = pattern_of(effects, term_arg(tt, key, i), parts);
+        args[i] = pattern_of(effects, term_arg(tt, key, i), kept, parts);
     return term_rebuild(tt, key, args);
 }
 
 static bool names_its_round(const struct effects *effects, term key) {
     struct terms *tt = terms_of(effects);
-    if (effects->counter_bits == U256_BITS || effects_variance(effects, key) != VARIES_WITH_COUNTER)
+    if (effects->counter_bits == U256_BITS ||
+        (effects_variance(effects, key) & VARIES_WITH_COUNTER) == 0)
         return false;
     g_autoptr(GHashTable) dependents = term_dependents(tt, key, variable_in(tt, effects->counter));
     return term_match(tt, dependents, key, key).is_only;
@@ -391,17 +397,21 @@ static bool names_its_round(const struct effects *effects, term key) {
 
 static bool cover_slot(const struct cover *cover, struct location place) {
     struct effects *effects = cover->effects;
-    unsigned parts = 0;
+    term key = place.key.symbol;
+    term of_round = pattern_of(effects, key, VARIES_WITH_COUNTER, &(unsigned){0});
     struct moving_slot slot = {.pattern = place};
-    slot.pattern.key.symbol = pattern_of(effects, place.key.symbol, &parts);
+    slot.pattern.key.symbol = pattern_of(effects, key, VARIES_NOT, &(unsigned){0});
     FOR_EACH(struct moving_slot, known, effects->slots)
         if (same_location(&known->pattern, &slot.pattern) &&
-            (known->key == TERM_NONE || known->key == place.key.symbol))
+            (known->key == TERM_NONE || known->key == of_round))
             return false;
-    if (effects->options.tabulates_slots && names_its_round(effects, place.key.symbol)) {
-        slot.value = word_term(terms_of(effects), location_read(cover->next, &place));
-        if (effects_variance(effects, slot.value) <= VARIES_WITH_COUNTER)
-            slot.key = place.key.symbol;
+    bool tabulates = effects->options.tabulates_slots && of_round == key;
+    if ((tabulates || effects->is_sketch) && names_its_round(effects, of_round)) {
+        term value = word_term(terms_of(effects), location_read(cover->next, &place));
+        if (tabulates && effects_variance(effects, value) <= VARIES_WITH_COUNTER)
+            slot.value = value;
+        if (slot.value != TERM_NONE || effects->is_sketch)
+            slot.key = of_round;
     }
     g_array_append_val(effects->slots, slot);
     return true;
@@ -445,6 +455,40 @@ static bool cover_cell(const struct cover *cover, struct location place) {
     return true;
 }
 
+static u256 greatest_on(struct terms *tt, const struct path *path, term t, unsigned depth) {
+    u256 most = path_range_of(tt, path, t).max;
+    if (term_op(tt, t) != OP_ITE || depth == 0)
+        return most;
+    return u256_min(most, u256_max(greatest_on(tt, path, term_arg(tt, t, 1), depth - 1),
+                                   greatest_on(tt, path, term_arg(tt, t, 2), depth - 1)));
+}
+
+term pick_of(const struct terms *tt, term before, term after) {
+    for (unsigned arm = 1; term_op(tt, after) == OP_ITE && arm <= 2; arm++)
+        if (term_arg(tt, after, arm) == before)
+            return term_arg(tt, after, 3 - arm);
+    return TERM_NONE;
+}
+
+/* A word that a round keeps or sets is as narrow as its choices, and anything else may grow. */
+static void free_in_sketch(const struct cover *cover, unsigned index) {
+    struct effects *effects = cover->effects;
+    struct terms *tt = terms_of(effects);
+    struct loop_cell *cell = cell_at(effects, index);
+    term pick = pick_of(tt, word_term(tt, location_read(cover->head, &cell->location)),
+                        word_term(tt, location_read(cover->next, &cell->location)));
+    if (pick == TERM_NONE || effects_variance(effects, pick) > VARIES_WITH_COUNTER ||
+        is_free_pointer(cell)) {
+        make_free(effects, index, cell->location.area <= IN_MEMORY ? GAIN_BITS : U256_BITS);
+        return;
+    }
+    u256 most =
+        u256_max(greatest_on(tt, effects->entry->path, word_term(tt, cell->start), CHOICE_DEPTH),
+                 greatest_on(tt, cover->next->path, pick, CHOICE_DEPTH));
+    make_free(effects, index, MAX(1, u256_bit_length(most)));
+    cell->grows = false;
+}
+
 static bool check_steps(const struct cover *cover, unsigned count) {
     struct effects *effects = cover->effects;
     struct terms *tt = terms_of(effects);
@@ -457,9 +501,10 @@ static bool check_steps(const struct cover *cover, unsigned count) {
         if (word_same(word_sub(tt, after, value_at_head(effects, cell)), cell->step) &&
             effects_variance(effects, word_term(tt, cell->step)) == VARIES_NOT)
             continue;
-        make_free(effects, i,
-                  effects->is_sketch ? (cell->location.area <= IN_MEMORY ? GAIN_BITS : U256_BITS)
-                                     : wider(u256_bit_length(word_greatest(tt, cell->start))));
+        if (effects->is_sketch)
+            free_in_sketch(cover, i);
+        else
+            make_free(effects, i, wider(u256_bit_length(word_greatest(tt, cell->start))));
         grown = true;
     }
     return grown;
@@ -644,7 +689,7 @@ static term tables_are_right(const struct effects *effects, const struct state *
     FOR_EACH(struct moving_slot, slot, effects->slots) {
         struct location place = slot->pattern;
         place.key.symbol = slot->key;
-        if (slot->key != TERM_NONE)
+        if (slot->value != TERM_NONE)
             holds =
                 term_and(tt, holds,
                          word_eq(tt, location_read(next, &place), location_read(foreseen, &place)));
@@ -676,7 +721,7 @@ bool effects_relax(struct effects *effects, const bool *holds) {
     if (widens) {
         effects->counter_bits =
             effects->options.limits_rounds ? PAYABLE_ROUND_BITS : wider(effects->counter_bits);
-        effects->counter = variable(effects, "rounds", 0, effects->counter_bits);
+        effects->counter = effects_variable(effects, "rounds", 0, effects->counter_bits);
     }
     for (unsigned i = 0; i < effects->cells->len; i++)
         if (!holds[FIRST_CELL + i]) {

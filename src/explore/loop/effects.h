@@ -38,13 +38,13 @@ enum {
 
 struct loop_options {
     bool limits_rounds;   /* leaves out the executions with more than PAYABLE_ROUND_BITS of them */
-    bool tabulates_slots; /* see store_tabulate; it hides from a total what a loop has added */
+    bool tabulates_slots; /* see store_forget; it hides from a total what a loop has added */
 };
 
 struct effects {
     struct loop_options options;
     const struct state *entry;
-    uint64_t id;
+    uint64_t id;           /* no other loop on this table of terms has it */
     term boundary;         /* the terms from here on were made after entry */
     GHashTable *functions; /* the names of those that had been applied by then */
     unsigned counter_bits;
@@ -65,6 +65,9 @@ void effects_init(struct effects *effects, const struct state *entry, struct loo
                   bool is_sketch);
 void effects_clear(struct effects *effects);
 
+/* A variable of this loop, as a word. */
+term effects_variable(const struct effects *effects, const char *what, unsigned index,
+                      unsigned bits);
 struct state *effects_head(const struct effects *effects);
 
 enum coverage_of_round {
@@ -87,6 +90,9 @@ void effects_list_conditions(const struct effects *effects, const struct state *
 /* Takes, for each condition, whether it holds. Gives up what those that do not were needed for, and
  * says whether there were any. */
 bool effects_relax(struct effects *effects, const bool *holds);
+
+/* If `after` is a choice between `before` and something else, that; or TERM_NONE. */
+term pick_of(const struct terms *tt, term before, term after);
 
 struct word location_read(const struct state *state, const struct location *location);
 /* What the cell's variable would be in the state. */

@@ -2,6 +2,23 @@
 
 #include "base/each.h"
 
+struct sketch sketch_new(struct terms *tt) {
+    return (struct sketch){.is_loose = term_var(tt, SORT_BOOL, "sketched"),
+                           .bookkeeping = g_hash_table_new(NULL, NULL)};
+}
+
+void sketch_clear(struct sketch *sketch) {
+    g_clear_pointer(&sketch->bookkeeping, g_hash_table_unref);
+}
+
+void sketch_note_choice(struct sketch *sketch, const struct terms *tt, term condition) {
+    enum term_op op = term_op(tt, condition);
+    if (op == OP_LT && sketch->bookkeeping != NULL)
+        g_hash_table_add(sketch->bookkeeping, GUINT_TO_POINTER(condition));
+    for (unsigned i = 0; (op == OP_NOT || op == OP_AND) && i < term_arity(tt, condition); i++)
+        sketch_note_choice(sketch, tt, term_arg(tt, condition, i));
+}
+
 /* Of the conditions under which a round goes on, those that depend on its number alone. */
 static GArray *counted_conditions(const struct effects *effects, const struct state *head,
                                   const struct state *next) {
@@ -30,15 +47,11 @@ static term holds_a_pick(const struct effects *effects, const struct loop_cell *
                          const GArray *conditions) {
     struct terms *tt = head->evm->tt;
     term before = word_term(tt, location_read(head, &cell->location));
-    term after = word_term(tt, location_read(next, &cell->location));
-    if (cell->is_affine || term_op(tt, after) != OP_ITE ||
-        (term_arg(tt, after, 1) != before && term_arg(tt, after, 2) != before))
+    term pick = pick_of(tt, before, word_term(tt, location_read(next, &cell->location)));
+    if (cell->is_affine || pick == TERM_NONE ||
+        effects_variance(effects, pick) > VARIES_WITH_COUNTER)
         return TERM_TRUE;
-    term pick = term_arg(tt, after, term_arg(tt, after, 1) == before ? 2 : 1);
-    if (effects_variance(effects, pick) > VARIES_WITH_COUNTER)
-        return TERM_TRUE;
-    term round =
-        term_zero_extend(tt, term_fresh(tt, effects->counter_bits, "round of a pick"), SORT_WORD);
+    term round = effects_variable(effects, "round of a pick", cell->number, effects->counter_bits);
     term facts[] = {
         term_lt(tt, round, effects->counter),
         term_eq(tt, before, effects_at_round(effects, pick, round)),

@@ -3,6 +3,9 @@
 
 #include "explore/explore.h"
 
+/* Takes the subject of a STOP_CHOICE. */
+void sketch_note_choice(struct sketch *sketch, const struct terms *tt, term condition);
+
 /* As loop_invariant, but it guesses nothing itself: it has only what follows from the form of the
  * round, and the advisor's guesses. */
 term sketch_invariant(const struct exploration *settings, struct effects *effects,

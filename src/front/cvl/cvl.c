@@ -6,6 +6,10 @@
 
 #include <string.h>
 
+enum {
+    SHELF_BYTES = 1 << 28
+};
+
 /* The metadata has the compiler's settings and the hash of every source. */
 static char *key_of(const struct conf *conf, const GPtrArray *texts,
                     const struct specification *spec) {
@@ -47,7 +51,8 @@ bool cvl_plan(const char *conf_path, unsigned loop_bound, struct plan *plan, GEr
     if (conf->ignored != NULL)
         g_printerr("note: these keys have no effect here: %s\n", conf->ignored);
     const struct cvl_setting *setting =
-        POOL_NEW(pool, struct cvl_setting, spec, contracts, loop_bound, accepted_rounds(conf));
+        POOL_NEW(pool, struct cvl_setting, spec, contracts, loop_bound, accepted_rounds(conf),
+                 pool_keep(pool, shelf_new(SHELF_BYTES), (GDestroyNotify)shelf_free));
     FOR_EACH_POINTER(const struct instance, instance, spec->instances)
         plan_cover(plan, instance->contract);
     g_autofree char *key = key_of(conf, texts, spec);

@@ -271,7 +271,8 @@ void cvl_verify(const void *subject, struct worker *worker, struct result *resul
                               .setup = {.spec = job->setting->spec,
                                         .routine = task->routine,
                                         .methods = task->methods,
-                                        .is_before_deployment = task->is_before_deployment},
+                                        .is_before_deployment = task->is_before_deployment,
+                                        .shelf = job->setting->shelf},
                               .assumptions = assumptions,
                               .goals = goals};
     if (task->asserts)

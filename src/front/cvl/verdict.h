@@ -1,6 +1,7 @@
 /* Decides one task of a specification. */
 #pragma once
 
+#include "base/shelf.h"
 #include "front/cvl/check.h"
 #include "run/job.h"
 
@@ -11,6 +12,7 @@ struct cvl_setting {
     unsigned loop_bound; /* the user's, or 0 */
     unsigned
         accepted_rounds; /* a bound on loops of this or more is one that the user chose; or 0 */
+    struct shelf *shelf;
 };
 
 struct cvl_job {
