@@ -7,6 +7,7 @@
 #include "term/walk.h"
 
 void universals_clear(struct universals *universals) {
+    g_clear_pointer(&universals->entries, g_array_unref);
     g_clear_pointer(&universals->written, quantifiers_free);
     g_clear_pointer(&universals->rounds, quantifiers_free);
     g_clear_pointer(&universals->totals, g_array_unref);

@@ -43,6 +43,7 @@ struct universals {
     struct quantifiers *written;
     struct quantifiers *rounds;
     GArray *totals;
+    GArray *entries;
 };
 
 void universals_clear(struct universals *universals);

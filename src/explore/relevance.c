@@ -3,12 +3,16 @@
 #include "base/each.h"
 #include "explore/sequence/cell.h"
 
+enum {
+    NOVELTY_PER_STEP = 12
+};
+
 struct search {
     struct terms *tt;
     const GArray *cone;
     GHashTable *barred;
     GHashTable *reached; /* the values, and all between them and the atoms that were taken */
-    GHashTable *taken;   /* atoms */
+    unsigned novelty;    /* how many terms an atom may bring in */
 };
 
 static bool has(GHashTable *set, term t) {
@@ -33,16 +37,21 @@ static bool may_be_same_read(struct terms *tt, term a, term b) {
     return same;
 }
 
-static void reach(struct search *search, term root) {
+/* Nothing changes if that would bring in more terms than the limit. */
+static void reach(struct search *search, term root, unsigned limit) {
     struct terms *tt = search->tt;
     g_autoptr(GArray) pending = list_of(&root, 1);
-    for (unsigned i = 0; i < pending->len; i++) {
+    g_autoptr(GArray) added = list_new();
+    for (unsigned i = 0; i < pending->len && added->len <= limit; i++) {
         term t = list_at(pending, i);
-        if (term_is_const(tt, t) || !g_hash_table_add(search->reached, term_key(t)) ||
-            is_read_at_offset(tt, t))
+        if (term_is_const(tt, t) || !g_hash_table_add(search->reached, term_key(t)))
             continue;
-        g_array_append_vals(pending, term_args(tt, t), term_arity(tt, t));
+        list_add(added, t);
+        if (!is_read_at_offset(tt, t))
+            g_array_append_vals(pending, term_args(tt, t), term_arity(tt, t));
     }
+    for (unsigned i = 0; added->len > limit && i < added->len; i++)
+        g_hash_table_remove(search->reached, term_key(list_at(added, i)));
 }
 
 /* The terms that have a value which was reached, or which may be the same as one. */
@@ -72,10 +81,8 @@ static void take(struct search *search, GHashTable *touching, GHashTable *seen[2
     struct terms *tt = search->tt;
     if (!g_hash_table_add(seen[is_denied], term_key(t)))
         return;
-    if (!is_connective(tt, t) && !has(search->barred, t)) {
-        g_hash_table_add(search->taken, term_key(t));
-        reach(search, t);
-    }
+    if (!is_connective(tt, t) && !has(search->barred, t))
+        reach(search, t, search->novelty);
     bool flips = term_op(tt, t) == OP_NOT;
     for (unsigned i = 0; is_connective(tt, t) && i < term_arity(tt, t); i++) {
         term part = term_arg(tt, t, i);
@@ -95,7 +102,7 @@ static GHashTable *atoms_left(const struct search *search, const GArray *conjunc
             continue;
         if (is_connective(search->tt, t))
             g_array_append_vals(pending, term_args(search->tt, t), term_arity(search->tt, t));
-        else if (!has(search->taken, t) && !has(search->reached, t) && t != TERM_FALSE)
+        else if (!has(search->reached, t) && t != TERM_FALSE)
             g_hash_table_add(left, term_key(t));
     }
     return left;
@@ -106,9 +113,8 @@ void keep_relevant(struct terms *tt, GArray *conjuncts, GHashTable *bookkeeping,
     g_autoptr(GArray) cone = list_cone(tt, conjuncts);
     g_autoptr(GHashTable) barred = formula_holders(tt, conjuncts, bookkeeping);
     g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
-    struct search search = {tt, cone, barred, reached, taken};
-    reach(&search, question);
+    struct search search = {tt, cone, barred, reached, steps * NOVELTY_PER_STEP};
+    reach(&search, question, UINT_MAX);
     for (unsigned size = 0; steps > 0 && g_hash_table_size(reached) > size; steps--) {
         size = g_hash_table_size(reached);
         g_autoptr(GHashTable) touching = find_touching(&search);

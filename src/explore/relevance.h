@@ -5,6 +5,6 @@
 #include "solve/formula.h"
 
 /* Weakens the conjuncts to the atoms that are at most `steps` away from the last of them, which
- * stays. A step leads to an atom with a value in common. None leads to one with a term of the set
- * `bookkeeping`. */
+ * stays. A step leads to an atom that has a value in common, and little that is new. None leads to
+ * one with a term of the set `bookkeeping`. */
 void keep_relevant(struct terms *tt, GArray *conjuncts, GHashTable *bookkeeping, unsigned steps);

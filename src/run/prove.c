@@ -8,7 +8,7 @@ enum {
     LAST_LOOP_BOUND = 1 << 14,
     FIRST_LENGTH_LIMIT = 2,
     LAST_COMPLETION_BOUND = 4,
-    RELEVANCE_STEPS = 4,
+    RELEVANCE_STEPS = 8,
     /* In counted work. Each attempt costs several times the last, so none starts after a third. */
     DEEPENING_WORK = 6000000,
     /* For proving again, without the assumption that gas ends a loop. */
@@ -433,6 +433,7 @@ static enum progress attempt_sketch(struct prover *prover, unsigned detail, int6
     start_findings(prover, &findings);
     int64_t clock = g_get_monotonic_time();
     exploration->sketch = &sketch;
+    exploration->loop_options.tabulates_slots = true;
     exploration->summarizes_loops = true;
     exploration->deadline = deadline;
     bool explored = prover->claim->explore(prover->claim->context, &prover->attempt, &findings);

@@ -60,13 +60,17 @@ static void guess(void *context, const struct state *entry, const struct state *
     }
 }
 
-static unsigned trial_begins(void *evaluator) {
-    return ((struct evaluator *)evaluator)->strays->len;
+static unsigned trial_begins(void *context) {
+    struct evaluator *evaluator = context;
+    evaluator->trials++;
+    return evaluator->strays->len;
 }
 
-static void trial_ends(void *evaluator, unsigned mark, term invariant) {
+static void trial_ends(void *context, unsigned mark, term invariant) {
+    struct evaluator *evaluator = context;
+    evaluator->trials--;
     if (invariant == TERM_NONE)
-        g_ptr_array_set_size(((struct evaluator *)evaluator)->strays, (int)mark);
+        g_ptr_array_set_size(evaluator->strays, (int)mark);
 }
 
 void advice_init(struct evaluator *evaluator) {

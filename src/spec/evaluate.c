@@ -44,44 +44,6 @@ struct value flow_try(struct flow *flow, const struct routine *routine,
     return result;
 }
 
-/* In a snapshot it is as a `require`, which does not pass a revert. NULL is the present state. */
-static term holds_in(struct flow *flow, const struct snapshot *when, const struct routine *routine,
-                     const struct value *arguments) {
-    const struct snapshot *now = snapshot_take(flow->state);
-    term last = notes_of(flow->state)->reverted;
-    snapshot_restore(flow->state, when != NULL ? when : now);
-    notes_of(flow->state)->ghosts = (when != NULL ? when : now)->ghosts;
-    term reverted;
-    term holds = flow_try(flow, routine, arguments, &reverted).term;
-    if (flow->state != NULL) {
-        snapshot_restore(flow->state, now);
-        notes_of(flow->state)->ghosts = now->ghosts;
-        notes_of(flow->state)->reverted = last;
-    }
-    return term_ite(flow->evaluator->tt, reverted, term_bool(when == NULL), holds);
-}
-
-term invariant_holds(struct flow *flow, const struct routine *routine,
-                     const struct value *arguments) {
-    return flow->state != NULL ? holds_in(flow, NULL, routine, arguments) : TERM_TRUE;
-}
-
-static struct value evaluate_invariant(struct flow *flow, const struct expr *expr,
-                                       const struct value *operands) {
-    struct evaluator *evaluator = flow->evaluator;
-    bool at_start = (expr->index & INVARIANT_AT_START) != 0;
-    /* Nothing can be taken to hold before the constructor has run. */
-    if (at_start && evaluator->setup.is_before_deployment)
-        return truth(TERM_TRUE);
-    if ((expr->index & INVARIANT_AFTER_HAVOC) != 0)
-        g_ptr_array_add(
-            evaluator->watched,
-            POOL_NEW(evaluator->valuer.pool, struct watched_invariant, expr,
-                     pool_copy(evaluator->valuer.pool, operands, expr->count * sizeof *operands),
-                     path_since(evaluator->tt, flow->state->path, NULL)));
-    return truth(holds_in(flow, at_start ? evaluator->start : NULL, expr->target, operands));
-}
-
 static struct value evaluate_invoke(struct flow *flow, const struct expr *expr,
                                     const struct value *operands) {
     term reverted = TERM_FALSE;

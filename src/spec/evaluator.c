@@ -1,5 +1,6 @@
 #include "spec/evaluator_parts.h"
 
+#include "explore/loop/universals.h"
 #include "explore/trace.h"
 
 /* Something that the executions of a path did. Those of one execution are in its order. */
@@ -142,6 +143,8 @@ void evaluator_instantiate(struct evaluator *evaluator, GArray *conjuncts,
         quantifiers_refute_model(evaluator->quantifiers, conjuncts, model);
     if (model == NULL || conjuncts->len > count)
         ghosts_bound_sums(evaluator, conjuncts);
+    if (model == NULL)
+        universals_instantiate(evaluator->evm, conjuncts, NULL);
     g_array_set_size(evaluator->last_query, 0);
     g_array_append_vals(evaluator->last_query, conjuncts->data, conjuncts->len);
 }
@@ -161,7 +164,7 @@ struct evaluator *evaluator_new(const struct evaluator_setup *setup, struct evm 
         .addresses = pool_array(pool, spec->instances->len, sizeof(struct word)),
         .quantifiers = pool_keep(pool, quantifiers_new(spec->tt, INSTANCES_THOROUGH),
                                  (GDestroyNotify)quantifiers_free),
-        .assumptions = pool_list(pool), .watched = pool_list(pool),
+        .assumptions = pool_list(pool), .watched = pool_list(pool), .havocs = pool_list(pool),
         .unsigned_reads = pool_list(pool), .lengths_known = pool_table(pool),
         .history = pool_table(pool), .last_query = pool_vector(pool, sizeof(term)),
         .outlines = pool_table(pool), .outline_uses = pool_list(pool),

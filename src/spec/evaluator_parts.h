@@ -55,13 +55,6 @@ struct outer_call {
     GPtrArray *reverted;
 };
 
-/* An invariant that holds around each havoc, in the executions that meet the guard. */
-struct watched_invariant {
-    const struct expr *expr;
-    const struct value *arguments;
-    term guard;
-};
-
 /* The `detail` of a sketch: which calls it makes by their outlines. */
 enum sharing {
     SHARES_ALL,
@@ -80,7 +73,8 @@ struct evaluator {
     const struct snapshot *start;
     struct quantifiers *quantifiers;
     GPtrArray *assumptions;
-    GPtrArray *watched;
+    GPtrArray *watched; /* and the next: see invariant.c */
+    GPtrArray *havocs;
     GHashTable *lengths_known; /* the slots that have been looked at for being a length */
     GArray *required;          /* terms, and the next: see advice.c */
     GArray *slots_read;
@@ -99,6 +93,7 @@ struct evaluator {
     ghost_values old_ghosts;
     const struct ghost *axiom_owner;
     bool hooks_are_off;
+    unsigned trials; /* the rounds of loops, one within the other, that are being run on trial */
 
     /* What a replay needs to know of the run that it follows. */
     GHashTable *history; /* a label -> GArray of struct event; in a replay, how many are past */
@@ -198,8 +193,14 @@ struct value flow_invoke(struct flow *flow, const struct routine *routine,
 /* Executions that revert are rolled back, and go on. */
 struct value flow_try(struct flow *flow, const struct routine *routine,
                       const struct value *arguments, term *reverted);
-term invariant_holds(struct flow *flow, const struct routine *routine,
-                     const struct value *arguments);
+
+/* ---- invariant.c ---- */
+
+struct value evaluate_invariant(struct flow *flow, const struct expr *expr,
+                                const struct value *operands);
+/* Before and after a call that havocs. */
+void strong_invariants_assert(struct flow *flow);
+void strong_invariants_assume(struct flow *flow);
 
 /* ---- comparison.c ---- */
 

@@ -91,8 +91,8 @@ enum call_flag {
 
 enum invariant_flag {
     INVARIANT_AT_START = 1,     /* in the property's first state, and without reverting */
-    INVARIANT_AFTER_HAVOC = 2,  /* from now on it is assumed after each call that havocs */
-    INVARIANT_BEFORE_HAVOC = 4, /* and asserted before */
+    INVARIANT_AFTER_HAVOC = 2,  /* and after each call that havocs, earlier or later */
+    INVARIANT_BEFORE_HAVOC = 4, /* it is asserted before each later one */
 };
 
 struct expr {

@@ -37,6 +37,8 @@ ghost_values ghosts_choose(struct evaluator *evaluator, term guard, ghost_values
 }
 
 ghost_values ghosts_restore(struct evaluator *evaluator, ghost_values now, ghost_values others) {
+    if (now == others)
+        return now;
     const struct ghost_version **mixed = NULL;
     FOR_EACH_POINTER(const struct ghost, ghost, evaluator->spec->ghosts)
         if (ghost->is_persistent && now[ghost->index] != others[ghost->index]) {

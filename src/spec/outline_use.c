@@ -1,7 +1,7 @@
 /* Makes a call by putting its state and arguments in the place of an outline's inputs. */
 #include "spec/outline.h"
 
-#include "explore/sequence/cell.h"
+#include "explore/sequence/canonical.h"
 
 #include <string.h>
 
@@ -40,8 +40,10 @@ static term symbol_named(struct terms *tt, term like, const char *name, const te
 }
 
 /* The draft may not have known that a constant slot is a hash. */
-static term place_in(struct terms *tt, unsigned store, term key) {
-    return store % 2 == 1 ? slot_canonical(tt, NULL, key, NULL) : key;
+static term place_in(const struct use *use, unsigned store, term key) {
+    return store % 2 == 1
+               ? slot_canonical(&(struct slot_owner){.evm = use->evaluator->evm}, key, NULL)
+               : key;
 }
 
 static term place_symbol(void *context, term symbol, const term *args) {
@@ -56,7 +58,7 @@ static term place_symbol(void *context, term symbol, const term *args) {
     if (store >= 0)
         return word_term(tt, store_read(tt, placing->path,
                                         store_numbered(use->evaluator, &use->world, store),
-                                        word_from_term(tt, place_in(tt, store, args[0]))));
+                                        word_from_term(tt, place_in(use, store, args[0]))));
     if (outline_is_constant(use->outline, symbol))
         return symbol_named(tt, symbol, name, args);
     g_autofree char *own = g_str_has_prefix(name, OUTLINE_ARGUMENTS)
@@ -127,7 +129,7 @@ static bool is_short(struct state *state, struct use *use, struct substitution *
                      term length) {
     struct terms *tt = state->evm->tt;
     unsigned number = outline_number(drafted_name(tt, length), OUTLINE_STORE);
-    term place = place_in(tt, number, substitution_apply(placed, term_arg(tt, length, 0)));
+    term place = place_in(use, number, substitution_apply(placed, term_arg(tt, length, 0)));
     assume_array_starts_short(state, store_numbered(use->evaluator, &use->world, number),
                               word_from_term(tt, place));
     struct substitution *narrowing = substitution_new(tt);
@@ -252,9 +254,9 @@ static void write_all(struct state *state, const struct use *use, struct substit
         for (unsigned i = 0; i < STORE_ENTRY_TERMS; i++)
             if (*terms[i] != TERM_NONE)
                 *terms[i] = substitution_apply(placed, *terms[i]);
-        entry.key = place_in(evaluator->tt, write->store, entry.key);
+        entry.key = place_in(use, write->store, entry.key);
         if (entry.table.key != TERM_NONE)
-            entry.table.key = place_in(evaluator->tt, write->store, entry.table.key);
+            entry.table.key = place_in(use, write->store, entry.table.key);
         if (entry.function != NULL)
             entry.function =
                 pool_printf(evaluator->valuer.pool, "%s%s", entry.function, use->suffix);
@@ -271,9 +273,6 @@ static bool may_share(const struct evaluator *evaluator, const struct state *sta
         evaluator->call != NULL || quantifiers_are_open(evaluator->quantifiers) ||
         evaluator->start == NULL || (call->arguments == NULL && call->method->inputs->is_dynamic))
         return false;
-    FOR_EACH_POINTER(const struct instance, instance, evaluator->spec->instances)
-        if (instance->field_links->len > 0)
-            return false;
     return has_first_code(evaluator, &state->world) &&
            (exploration->sketch->detail == SHARES_ALL ||
             call->method->entry->mutability <= ABI_VIEW);

@@ -5,6 +5,7 @@
 #include "spec/outline.h"
 
 #include "explore/loop/narrow.h"
+#include "explore/loop/sketch.h"
 #include "explore/sequence/cell.h"
 
 static bool is_symbol(const struct terms *tt, term t) {
@@ -21,8 +22,9 @@ term veil_note_loop(void *context, const struct effects *effects, const struct s
                         list_of(&goes_on, 1));
     FOR_EACH(struct loop_cell, cell, effects->cells) {
         term all[] = {effects->counter, word_term(tt, cell->start), loop_cell_read(next, cell)};
-        if (!cell->is_affine)
-            g_hash_table_insert(deciders, term_key(variable_in(tt, cell->variable)),
+        term words[] = {cell->variable, sketch_round_of_pick(effects, cell)};
+        for (size_t i = 0; !cell->is_affine && i < G_N_ELEMENTS(words); i++)
+            g_hash_table_insert(deciders, term_key(variable_in(tt, words[i])),
                                 list_of(all, G_N_ELEMENTS(all)));
     }
     return TERM_TRUE;

@@ -280,25 +280,6 @@ static bool prepare_answer(struct state *state, struct passage *passage) {
     return flow_resume(&flow, state);
 }
 
-static void watch_invariants(struct flow *flow, enum invariant_flag when, bool asserts) {
-    struct terms *tt = flow->evaluator->tt;
-    g_autoptr(GPtrArray) watched = g_ptr_array_copy(flow->evaluator->watched, NULL, NULL);
-    g_ptr_array_set_size(flow->evaluator->watched, 0);
-    FOR_EACH_POINTER(const struct watched_invariant, invariant, watched) {
-        if ((invariant->expr->index & when) == 0)
-            continue;
-        term holds =
-            term_implies(tt, invariant->guard,
-                         invariant_holds(flow, invariant->expr->target, invariant->arguments));
-        if (asserts)
-            flow_imply(flow, invariant->expr,
-                       "the strong invariant does not hold at a call to unknown code", holds);
-        else
-            flow_assume(flow, holds);
-    }
-    g_ptr_array_extend(flow->evaluator->watched, watched, NULL, NULL);
-}
-
 static bool is_running(const struct frame *frame, u256 account) {
     return frame != NULL &&
            (u256_eq(frame->account, account) || is_running(frame->caller, account));
@@ -360,7 +341,7 @@ static bool take_effect(struct state *state, const struct call_summary *summary)
     }
     if (!havocs(state, summary) || flow.state == NULL)
         return flow_resume(&flow, state);
-    watch_invariants(&flow, INVARIANT_BEFORE_HAVOC, true);
+    strong_invariants_assert(&flow);
     bool changes_caller = delegates && summary->kind == SUMMARY_AUTO;
     if (summary->kind == SUMMARY_AUTO)
         evaluator_assume(flow.evaluator,
@@ -372,8 +353,10 @@ static bool take_effect(struct state *state, const struct call_summary *summary)
     else if (flow.state != NULL)
         havoc_world(&flow, summary->kind == SUMMARY_HAVOC_ALL ? NULL : state->frame->caller);
     havoc_ghosts(&flow);
-    watch_invariants(&flow, changes_caller ? INVARIANT_BEFORE_HAVOC : INVARIANT_AFTER_HAVOC,
-                     changes_caller);
+    if (changes_caller)
+        strong_invariants_assert(&flow);
+    else
+        strong_invariants_assume(&flow);
     return flow_resume(&flow, state);
 }
 

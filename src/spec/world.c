@@ -296,6 +296,8 @@ static void assume_links(struct state *state, const struct instance *instance, s
         term hit = storage_path_match(tt, &link->path, word_term(tt, slot), keys);
         if (hit == TERM_FALSE)
             continue;
+        /* A link is of the storage that a rule starts from, which an outline does not see. */
+        evaluator->stopped |= evaluator->draft != NULL;
         evaluator_assume(evaluator, link->text);
         term content = word_term(tt, store_read(tt, state->path, storage, place));
         g_autoptr(GArray) cone = term_cone(tt, &content, 1);

@@ -118,63 +118,10 @@ term effects_at_round(const struct effects *effects, term t, term round) {
     return with_word(terms_of(effects), t, effects->counter, round);
 }
 
-/* ---- Locations ---- */
-
-static const struct store *store_of(const struct state *state, const struct location *location) {
-    if (location->area == IN_STORAGE)
-        return &world_account(&state->world, location->account)->storage;
-    return location->area == IN_TRANSIENT
-               ? &world_activity(&state->world, location->account)->transient
-               : &state->world.balances;
-}
-
-static struct store *store_to_edit(struct state *state, const struct location *location) {
-    if (location->area == IN_STORAGE)
-        return &world_edit_account(&state->world, location->account)->storage;
-    return location->area == IN_TRANSIENT
-               ? &world_edit_activity(&state->world, location->account)->transient
-               : &state->world.balances;
-}
-
-struct word location_read(const struct state *state, const struct location *location) {
-    uint64_t index = location->key.value.limb[0];
-    switch (location->area) {
-    case IN_STACK:
-        return state->frame->stack[index];
-    case IN_MEMORY:
-        return bytes_load(state->evm->tt, state->frame->memory, location->key, U256_BYTES);
-    case IN_ENVIRONMENT:
-        return state->environment[index];
-    case IN_MEMORY_SIZE:
-        return state->frame->memory_size;
-    default:
-        return store_read(state->evm->tt, state->path, store_of(state, location), location->key);
-    }
-}
-
 term loop_cell_read(const struct state *state, const struct loop_cell *cell) {
     struct terms *tt = state->evm->tt;
     return word_term(tt, word_sub(tt, location_read(state, &cell->location),
                                   cell->grows ? cell->start : word_small(0)));
-}
-
-static void location_write(struct state *state, const struct location *location,
-                           struct word value) {
-    uint64_t index = location->key.value.limb[0];
-    if (location->area == IN_STACK)
-        state->frame->stack[index] = value;
-    else if (location->area == IN_MEMORY)
-        bytes_store(state->evm->tt, &state->frame->memory, location->key, value, U256_BYTES);
-    else if (location->area == IN_ENVIRONMENT)
-        state->environment[index] = value;
-    else if (location->area == IN_MEMORY_SIZE)
-        state->frame->memory_size = value;
-    else
-        store_write(store_to_edit(state, location), location->key, value);
-}
-
-static bool same_location(const struct location *a, const struct location *b) {
-    return a->area == b->area && u256_eq(a->account, b->account) && word_same(a->key, b->key);
 }
 
 /* ---- The state at the head ---- */
@@ -299,7 +246,6 @@ struct cover {
     const struct state *head;
     const struct state *next;
     GArray *changed; /* struct location */
-    bool is_modelled;
 };
 
 /* Patterns and spans speak of the cells' values, so they are found again when those change. */
@@ -322,68 +268,6 @@ static void make_free(struct effects *effects, unsigned index, unsigned bits) {
     forget_symbolic_places(effects);
 }
 
-static void list_store_changes(struct cover *cover, struct location place) {
-    const struct store *before = store_of(cover->head, &place);
-    const struct store *after = store_of(cover->next, &place);
-    g_autoptr(GArray) keys = g_array_new(false, false, sizeof(struct word));
-    store_list_differences(before, after, keys);
-    for (unsigned i = 0; i < keys->len; i++) {
-        place.key = g_array_index(keys, struct word, i);
-        g_array_append_val(cover->changed, place);
-    }
-}
-
-static bool list_account_changes(void *context, u256 key, const void *unused) {
-    (void)unused;
-    list_store_changes(context, (struct location){.area = IN_STORAGE, .account = key});
-    list_store_changes(context, (struct location){.area = IN_TRANSIENT, .account = key});
-    return true;
-}
-
-static void note_if_changed(struct cover *cover, struct location place) {
-    if (!word_same(location_read(cover->head, &place), location_read(cover->next, &place)))
-        g_array_append_val(cover->changed, place);
-}
-
-static void list_changes(struct cover *cover, GArray *ranges) {
-    const struct state *head = cover->head;
-    const struct state *next = cover->next;
-    for (unsigned i = 0; i < head->frame->height; i++)
-        note_if_changed(cover, (struct location){.area = IN_STACK, .key = word_small(i)});
-    for (unsigned i = 0; i < ENV_COUNT; i++)
-        note_if_changed(cover, (struct location){.area = IN_ENVIRONMENT, .key = word_small(i)});
-    note_if_changed(cover, (struct location){.area = IN_MEMORY_SIZE});
-    trie_each_difference(head->world.accounts, next->world.accounts, list_account_changes, cover);
-    trie_each_difference(head->world.activity, next->world.activity, list_account_changes, cover);
-    list_store_changes(cover, (struct location){.area = IN_BALANCES});
-    g_autoptr(GArray) words = g_array_new(false, false, sizeof(uint64_t));
-    cover->is_modelled =
-        bytes_list_changes(head->evm->tt, head->frame->memory, next->frame->memory, words, ranges);
-    for (unsigned i = 0; i < words->len; i++) {
-        struct location place = {.area = IN_MEMORY,
-                                 .key = word_small(g_array_index(words, uint64_t, i))};
-        g_array_append_val(cover->changed, place);
-    }
-}
-
-/* A slot with a wildcard for each part that has more than this variance, but for its hashes and
- * sums. */
-static term pattern_of(const struct effects *effects, term key, unsigned kept, unsigned *parts) {
-    struct terms *tt = terms_of(effects);
-    if (effects_variance(effects, key) <= kept)
-        return key;
-    if (term_op(tt, key) != OP_HASH && term_op(tt, key) != OP_SUM) {
-        g_autofree char *name =
-            g_strdup_printf(STORE_WILDCARD "%" G_GUINT64_FORMAT " %u", effects->id, (*parts)++);
-        unsigned bits = MAX(1, u256_bit_length(term_facts(tt, key).max));
-        return term_zero_extend(tt, term_var(tt, bits, name), term_sort_of(tt, key));
-    }
-    g_autofree term *args = g_new(term, term_arity(tt, key));
-    for (unsigned i = 0; i < term_arity(tt, key); i++)
-        args[i] = pattern_of(effects, term_arg(tt, key, i), kept, parts);
-    return term_rebuild(tt, key, args);
-}
-
 static bool names_its_round(const struct effects *effects, term key) {
     struct terms *tt = terms_of(effects);
     if (effects->counter_bits == U256_BITS ||
@@ -393,14 +277,34 @@ static bool names_its_round(const struct effects *effects, term key) {
     return term_match(tt, dependents, key, key).is_only;
 }
 
+/* A slot with a wildcard for each part that varies, but for its hashes and sums, and perhaps for
+ * what tells the round. */
+static term pattern_of(const struct effects *effects, term key, bool keeps_round, unsigned *parts) {
+    struct terms *tt = terms_of(effects);
+    unsigned variance = effects_variance(effects, key);
+    if (variance == VARIES_NOT ||
+        (keeps_round && variance == VARIES_WITH_COUNTER && names_its_round(effects, key)))
+        return key;
+    if (term_op(tt, key) != OP_HASH && term_op(tt, key) != OP_SUM) {
+        g_autofree char *name =
+            g_strdup_printf(STORE_WILDCARD "%" G_GUINT64_FORMAT " %u", effects->id, (*parts)++);
+        unsigned bits = MAX(1, u256_bit_length(term_facts(tt, key).max));
+        return term_zero_extend(tt, term_var(tt, bits, name), term_sort_of(tt, key));
+    }
+    g_autofree term *args = g_new(term, term_arity(tt, key));
+    for (unsigned i = 0; i < term_arity(tt, key); i++)
+        args[i] = pattern_of(effects, term_arg(tt, key, i), keeps_round, parts);
+    return term_rebuild(tt, key, args);
+}
+
 /* Each of the next five says whether the effects have changed. */
 
 static bool cover_slot(const struct cover *cover, struct location place) {
     struct effects *effects = cover->effects;
     term key = place.key.symbol;
-    term of_round = pattern_of(effects, key, VARIES_WITH_COUNTER, &(unsigned){0});
+    term of_round = pattern_of(effects, key, true, &(unsigned){0});
     struct moving_slot slot = {.pattern = place};
-    slot.pattern.key.symbol = pattern_of(effects, key, VARIES_NOT, &(unsigned){0});
+    slot.pattern.key.symbol = pattern_of(effects, key, false, &(unsigned){0});
     FOR_EACH(struct moving_slot, known, effects->slots)
         if (same_location(&known->pattern, &slot.pattern) &&
             (known->key == TERM_NONE || known->key == of_round))
@@ -415,6 +319,18 @@ static bool cover_slot(const struct cover *cover, struct location place) {
     }
     g_array_append_val(effects->slots, slot);
     return true;
+}
+
+/* A table would be of little use under slots that are arbitrary, and if it is wrong all are lost.
+ */
+static void drop_covered_tables(struct effects *effects) {
+    FOR_EACH(struct moving_slot, table, effects->slots)
+        FOR_EACH(struct moving_slot, other, effects->slots)
+            if (table->value != TERM_NONE && other->value == TERM_NONE &&
+                term_eq(terms_of(effects), table->key,
+                        other->key != TERM_NONE ? other->key : other->pattern.key.symbol) !=
+                    TERM_FALSE)
+                table->value = TERM_NONE;
 }
 
 /* A slot may have looked fixed only until the cell that moves it was found, as when rounds push. */
@@ -606,9 +522,8 @@ enum coverage_of_round effects_cover(struct effects *effects, const struct state
         return ROUND_UNMODELLED;
     g_autoptr(GArray) changed = g_array_new(false, false, sizeof(struct location));
     g_autoptr(GArray) ranges = g_array_new(false, false, sizeof(struct byte_range));
-    struct cover cover = {effects, head, next, changed, true};
-    list_changes(&cover, ranges);
-    if (!cover.is_modelled)
+    struct cover cover = {effects, head, next, changed};
+    if (!locations_changed(head, next, changed, ranges))
         return ROUND_UNMODELLED;
     const struct location *places = (const struct location *)changed->data;
     /* Places are told in terms of the stack's cells, so those are settled first. */
@@ -625,6 +540,8 @@ enum coverage_of_round effects_cover(struct effects *effects, const struct state
     for (unsigned i = 0; i < changed->len; i++)
         grown |= is_fixed(effects, &places[i]) ? cover_cell(&cover, places[i])
                                                : cover_slot(&cover, places[i]);
+    if (effects->is_sketch && grown)
+        drop_covered_tables(effects);
     if (effects->is_sketch)
         join_ranges(terms_of(effects), ranges);
     for (unsigned i = 0; i < ranges->len; i++)
@@ -635,6 +552,13 @@ enum coverage_of_round effects_cover(struct effects *effects, const struct state
         (before.bytes != after.bytes || !word_same(before.size, after.size)))
         grown = effects->changes_return_data = true;
     return grown ? ROUND_WIDENED : ROUND_COVERED;
+}
+
+bool effects_tabulate_slots(const struct effects *effects) {
+    FOR_EACH(struct moving_slot, slot, effects->slots)
+        if (slot->value != TERM_NONE)
+            return true;
+    return false;
 }
 
 /* ---- Conditions ---- */

@@ -3,22 +3,7 @@
  * changes nothing else. */
 #pragma once
 
-#include "evm/evm.h"
-
-/* A word of the state. */
-struct location {
-    enum {
-        IN_STACK,
-        IN_MEMORY,
-        IN_ENVIRONMENT,
-        IN_MEMORY_SIZE,
-        IN_STORAGE,
-        IN_TRANSIENT,
-        IN_BALANCES,
-    } area;
-    u256 account;    /* for storage, transient or not */
-    struct word key; /* the position, offset, field, slot or address */
-};
+#include "explore/loop/location.h"
 
 struct loop_cell {
     struct location location;
@@ -80,6 +65,8 @@ enum coverage_of_round {
 enum coverage_of_round effects_cover(struct effects *effects, const struct state *head,
                                      const struct state *next);
 
+bool effects_tabulate_slots(const struct effects *effects);
+
 /* What may be assumed of a round that comes round again. */
 term effects_given(const struct effects *effects);
 /* What a covered round must also keep, for the head to stand for its end: that narrow variables do
@@ -94,7 +81,6 @@ bool effects_relax(struct effects *effects, const bool *holds);
 /* If `after` is a choice between `before` and something else, that; or TERM_NONE. */
 term pick_of(const struct terms *tt, term before, term after);
 
-struct word location_read(const struct state *state, const struct location *location);
 /* What the cell's variable would be in the state. */
 term loop_cell_read(const struct state *state, const struct loop_cell *cell);
 

@@ -1,6 +1,8 @@
 #include "explore/loop/sketch.h"
 
 #include "base/each.h"
+#include "explore/loop/universals.h"
+#include "solve/formula.h"
 
 struct sketch sketch_new(struct terms *tt) {
     return (struct sketch){.is_loose = term_var(tt, SORT_BOOL, "sketched"),
@@ -40,6 +42,10 @@ static term last_round_went_on(struct terms *tt, const struct effects *effects,
                    effects_at_round(effects, g_array_index(conditions, term, 0), previous));
 }
 
+term sketch_round_of_pick(const struct effects *effects, const struct loop_cell *cell) {
+    return effects_variable(effects, "round of a pick", cell->number, effects->counter_bits);
+}
+
 /* A cell that a round either keeps or sets, such as a maximum, holds its first value or that of
  * some round which went on. */
 static term holds_a_pick(const struct effects *effects, const struct loop_cell *cell,
@@ -51,7 +57,7 @@ static term holds_a_pick(const struct effects *effects, const struct loop_cell *
     if (cell->is_affine || pick == TERM_NONE ||
         effects_variance(effects, pick) > VARIES_WITH_COUNTER)
         return TERM_TRUE;
-    term round = effects_variable(effects, "round of a pick", cell->number, effects->counter_bits);
+    term round = sketch_round_of_pick(effects, cell);
     term facts[] = {
         term_lt(tt, round, effects->counter),
         term_eq(tt, before, effects_at_round(effects, pick, round)),
@@ -60,6 +66,46 @@ static term holds_a_pick(const struct effects *effects, const struct loop_cell *
     };
     return term_or(tt, term_eq(tt, before, word_term(tt, cell->start)),
                    term_all(tt, facts, G_N_ELEMENTS(facts)));
+}
+
+static term is_at_least(struct terms *tt, term a, term b) {
+    return term_le(tt, b, a);
+}
+
+/* If the cell is the greatest or the least of its picks, that it is no less or no greater than
+ * this round's, and than its first value. */
+static term is_an_extreme(const struct exploration *settings, const struct effects *effects,
+                          const struct loop_cell *cell, const struct state *head,
+                          const struct state *next, GArray *of_each_round) {
+    struct terms *tt = head->evm->tt;
+    term before = word_term(tt, location_read(head, &cell->location));
+    term after = word_term(tt, location_read(next, &cell->location));
+    term pick = cell->is_affine ? TERM_NONE : pick_of(tt, before, after);
+    if (pick == TERM_NONE || effects_variance(effects, pick) != VARIES_WITH_COUNTER)
+        return TERM_TRUE;
+    term (*const orders[])(struct terms *, term, term) = {term_le, is_at_least};
+    for (size_t i = 0; i < G_N_ELEMENTS(orders); i++)
+        if (nearby_implies(
+                settings->nearby, next->path,
+                term_and(tt, orders[i](tt, before, after), orders[i](tt, pick, after)))) {
+            list_add(of_each_round, orders[i](tt, pick, before));
+            return orders[i](tt, word_term(tt, cell->start), before);
+        }
+    return TERM_TRUE;
+}
+
+/* What is known of the entries of a table. */
+static term held_in_each_round(const struct exploration *settings, const struct effects *effects,
+                               const struct state *head, const struct state *next,
+                               const GArray *conditions) {
+    struct terms *tt = head->evm->tt;
+    g_autoptr(GArray) facts = list_of(list_items(conditions), conditions->len);
+    formula_weaken(tt, facts, settings->sketch->bookkeeping);
+    term known = TERM_TRUE;
+    FOR_EACH(struct loop_cell, cell, effects->cells)
+        known = term_and(tt, known, is_an_extreme(settings, effects, cell, head, next, facts));
+    universal_of_entries(head->evm, term_all(tt, list_items(facts), facts->len), effects->counter);
+    return known;
 }
 
 static bool keeps_conditions(const struct exploration *settings, struct effects *effects,
@@ -87,6 +133,8 @@ term sketch_invariant(const struct exploration *settings, struct effects *effect
         term_and(tt, settings->sketch->is_loose, last_round_went_on(tt, effects, conditions));
     FOR_EACH(struct loop_cell, cell, effects->cells)
         known = term_and(tt, known, holds_a_pick(effects, cell, head, next, conditions));
+    if (effects_tabulate_slots(effects))
+        known = term_and(tt, known, held_in_each_round(settings, effects, head, next, conditions));
     bool writes_storage = effects->slots->len > 0;
     FOR_EACH(struct loop_cell, cell, effects->cells)
         writes_storage |= cell->location.area == IN_STORAGE;

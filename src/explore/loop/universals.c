@@ -14,6 +14,11 @@ struct known_total {
     const char *base; /* the function that gives its entries */
 };
 
+struct entry_fact {
+    term fact;
+    term counter;
+};
+
 term universal_written(struct evm *evm, term variable, term body) {
     if (evm->universals.written == NULL)
         evm->universals.written = quantifiers_new(evm->tt, INSTANCES_THOROUGH);
@@ -33,6 +38,24 @@ term universal_of_rounds(struct evm *evm, term fact, term counter) {
     term body = term_implies(tt, term_lt(tt, round, counter), substitution_apply(at_round, fact));
     substitution_free(at_round);
     return quantifiers_forall(evm->universals.rounds, &round, 1, body);
+}
+
+void universal_of_entries(struct evm *evm, term fact, term counter) {
+    if (evm->universals.entries == NULL)
+        evm->universals.entries = g_array_new(false, false, sizeof(struct entry_fact));
+    g_array_append_vals(evm->universals.entries, &(struct entry_fact){fact, counter}, 1);
+}
+
+static void add_entry_facts(const struct evm *evm, GArray *conjuncts, const GArray *cone) {
+    struct terms *tt = evm->tt;
+    FOR_EACH(term, t, cone)
+        FOR_EACH(struct entry_fact, known, evm->universals.entries) {
+            if (term_op(tt, *t) != OP_LT || term_arg(tt, *t, 1) != variable_in(tt, known->counter))
+                continue;
+            term round = term_zero_extend(tt, term_arg(tt, *t, 0), SORT_WORD);
+            term fact = term_implies(tt, *t, with_word(tt, known->fact, known->counter, round));
+            g_array_append_val(conjuncts, fact);
+        }
 }
 
 static const struct known_total *total_of(const struct evm *evm, term t) {
@@ -60,12 +83,15 @@ term universal_total(struct state *state, const struct total *total, term key) {
     return total_at(tt, total, &(struct moment){.world = state->world, .path = state->path}, key);
 }
 
-static void add_floors(const struct evm *evm, GArray *conjuncts, const GArray *others) {
-    struct terms *tt = evm->tt;
-    g_autoptr(GArray) roots = g_array_copy(conjuncts);
+static GArray *cone_of(const struct terms *tt, const GArray *conjuncts, const GArray *others) {
+    g_autoptr(GArray) roots = g_array_copy((GArray *)conjuncts);
     if (others != NULL)
         g_array_append_vals(roots, others->data, others->len);
-    g_autoptr(GArray) cone = term_cone(tt, (const term *)roots->data, roots->len);
+    return term_cone(tt, (const term *)roots->data, roots->len);
+}
+
+static void add_floors(const struct evm *evm, GArray *conjuncts, const GArray *cone) {
+    struct terms *tt = evm->tt;
     FOR_EACH(term, sum, cone) {
         const struct known_total *known = total_of(evm, *sum);
         if (known == NULL)
@@ -79,8 +105,13 @@ static void add_floors(const struct evm *evm, GArray *conjuncts, const GArray *o
 void universals_instantiate(const struct evm *evm, GArray *conjuncts, const GArray *others) {
     if (evm->universals.written != NULL)
         quantifiers_add_facts(evm->universals.written, conjuncts, others);
+    g_autoptr(GArray) cone = evm->universals.totals != NULL || evm->universals.entries != NULL
+                                 ? cone_of(evm->tt, conjuncts, others)
+                                 : NULL;
     if (evm->universals.totals != NULL)
-        add_floors(evm, conjuncts, others);
+        add_floors(evm, conjuncts, cone);
+    if (evm->universals.entries != NULL)
+        add_entry_facts(evm, conjuncts, cone);
     if (evm->universals.rounds != NULL)
         quantifiers_add_facts(evm->universals.rounds, conjuncts, others);
 }

@@ -13,6 +13,9 @@ term universal_written(struct evm *evm, term variable, term body);
 /* That `fact` holds with any smaller value in the place of `counter`, a word that is one variable.
  */
 term universal_of_rounds(struct evm *evm, term fact, term counter);
+/* The same, for good, and instantiated only at the rounds that a query compares with the counter,
+ * as a read of a table does. An execution that does not come to the loop has run no rounds. */
+void universal_of_entries(struct evm *evm, term fact, term counter);
 /* total_at, for queries that know it to be at least its entries. */
 term universal_total(struct state *state, const struct total *total, term key);
 

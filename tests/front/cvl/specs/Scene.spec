@@ -87,6 +87,25 @@ invariant idleBetweenCalls() depth() == 0;
 // expect: proved idleDuringCalls/constructor
 strong invariant idleDuringCalls() depth() == 0 filtered { f -> f.selector == sig:run(address).selector }
 
+strong invariant tallyIsSmall() tally.count() < 5 filtered { f -> false }
+
+// expect: proved strongInvariantHoldsAfterEachHavoc
+rule strongInvariantHoldsAfterEachHavoc(env e, address peer, bool early) {
+    if (early) run(e, peer);
+    uint256 between = tally.count();
+    requireInvariant tallyIsSmall();
+    run(e, peer);
+    assert between < 5 && tally.count() < 5;
+}
+
+// expect: violated strongInvariantSaysNothingOfKnownCalls
+rule strongInvariantSaysNothingOfKnownCalls(env e, address peer) {
+    run(e, peer);
+    buy(e);
+    requireInvariant tallyIsSmall();
+    assert tally.count() < 5;
+}
+
 // ---- Calls ----
 
 // expect: proved linkedCallRunsTheCode
@@ -249,4 +268,62 @@ rule laterRoundsShowInAllOfStorage(env e, Ledger.Rate[] list) {
     storage before = lastStorage;
     ledger.setRates(e, list, 0);
     assert lastStorage[ledger] == before[ledger];
+}
+
+// expect: proved loopsOverTheSameEntriesRevertAlike
+rule loopsOverTheSameEntriesRevertAlike(env e, uint256 value) {
+    ledger.audit(e);
+    ledger.restamp(e, value);
+    ledger.audit@withrevert(e);
+    assert !lastReverted;
+}
+
+// expect: violated loopsOverChangedEntriesNeedNot
+rule loopsOverChangedEntriesNeedNot(env e, uint256 i, address payee) {
+    ledger.audit(e);
+    ledger.setPayee(e, i, payee);
+    ledger.audit@withrevert(e);
+    assert !lastReverted;
+}
+
+// expect: proved pushingKeepsEarlierStrings
+rule pushingKeepsEarlierStrings(env e, uint256 i, calldataarg lines) {
+    string before = ledger.memoOf(e, i);
+    ledger.write(e, lines);
+    assert ledger.memoOf(e, i) == before;
+}
+
+// expect: violated stringsOfOneLengthMayDiffer
+rule stringsOfOneLengthMayDiffer(env e, uint256 i, string memo) {
+    string before = ledger.memoOf(e, i);
+    require memo.length == 1 && before.length == 1;
+    ledger.setMemo(e, i, memo);
+    assert ledger.memoOf(e, i) == before;
+}
+
+// expect: violated wrappedLengthIsSeen
+rule wrappedLengthIsSeen(env e, uint256 rounds) {
+    ledger.unwrite(e);
+    assert ledger.lineCount(e, rounds) < 2^200;
+}
+
+// expect: violated knownCalleeInALoopRunsItsCode
+rule knownCalleeInALoopRunsItsCode(env e, uint256 rounds) {
+    uint256 before = ledger.page.stamp;
+    ledger.nodAt(e, ledger, rounds);
+    assert ledger.page.stamp == before;
+}
+
+// expect: proved pushedEntriesWereCheckedAndCompared
+rule pushedEntriesWereCheckedAndCompared(env e, uint256[] list, uint256 i) {
+    require i >= ledger.grades.length;
+    ledger.grade(e, list, 0);
+    assert ledger.grades(e, i) != 0 && ledger.grades(e, i) <= ledger.best(e);
+}
+
+// expect: violated laterEntriesMayBeUnchecked
+rule laterEntriesMayBeUnchecked(env e, uint256[] list, uint256 i) {
+    require i >= ledger.grades.length;
+    ledger.grade(e, list, 2);
+    assert ledger.grades(e, i) != 0;
 }

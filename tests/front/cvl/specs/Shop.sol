@@ -133,6 +133,40 @@ contract Ledger {
         for (uint256 i = 0; i < lines.length; i++) if (i == 1 && lines[i].payee == msg.sender) page.stamp++;
     }
 
+    function setPayee(uint256 i, address payee) external { page.lines[i].payee = payee; }
+    function setMemo(uint256 i, string calldata memo) external { page.lines[i].memo = memo; }
+    function memoOf(uint256 i) external view returns (string memory) { return page.lines[i].memo; }
+    function restamp(uint256 value) external { page.stamp = value; }
+    function unwrite() external { assembly { sstore(1, sub(sload(1), 1)) } }
+
+    function audit() external view {
+        for (uint256 i = 2; i < page.lines.length; i++) require(page.lines[i].payee != address(0));
+    }
+
+    function lineCount(uint256 rounds) external view returns (uint256) {
+        for (uint256 i = 0; i < rounds; i++) require(rates[i] != 7);
+        return page.lines.length;
+    }
+
+    function nodAt(Peer peer, uint256 rounds) external {
+        for (uint256 i = 0; i < rounds; i++) if (i == 2) peer.nod();
+    }
+
+    function nod() external { page.stamp = 0; }
+
+    uint256[] public grades;
+    uint256 public best;
+
+    function grade(uint256[] calldata list, uint256 trusted) external {
+        uint256 most;
+        for (uint256 i = 0; i < list.length; i++) {
+            require(list[i] != 0 || (i == trusted && i >= 2));
+            grades.push(list[i]);
+            if (list[i] > most) most = list[i];
+        }
+        best = most;
+    }
+
     function setRates(Rate[] memory list, uint256 trusted) external {
         for (uint256 i = 0; i < list.length; i++) {
             require(list[i].value != 0 || (i == trusted && i >= 2));
