@@ -64,6 +64,7 @@ struct evm {
      * 2^64. */
     bool has_symbolic_lengths;
     bool allows_long_arrays; /* so arbitrary storage is not assumed to have only short ones */
+    bool has_no_totals; /* over mappings in storage, for whose sake some states are kept apart */
     struct evm_hooks hooks;
     const struct evm_observer *observer; /* may be NULL */
     struct evm_spectator spectator;

@@ -15,6 +15,8 @@ struct shape {
     struct word free_pointer;
     struct word data_size;
     struct word call_result;
+    size_t forgotten; /* stands for what loops have made arbitrary, as a total would take it for
+                         both */
 };
 
 struct member {
@@ -22,16 +24,32 @@ struct member {
     struct shape shape;
 };
 
+static bool note_pattern(void *digest, term pattern, const char *name) {
+    (void)pattern;
+    *(size_t *)digest += GPOINTER_TO_SIZE(name);
+    return false;
+}
+
+static bool note_forgotten(void *digest, u256 key, const void *account) {
+    (void)key;
+    store_each_forgotten(&((const struct account *)account)->storage, note_pattern, digest);
+    return true;
+}
+
 static struct shape shape_of(const struct state *state, enum meeting meeting) {
     const struct frame *frame = state->frame;
+    size_t forgotten = 0;
+    if (state->evm->approximated && !state->evm->has_no_totals)
+        trie_each(state->world.accounts, note_forgotten, &forgotten);
     if (frame == NULL)
-        return (struct shape){0};
+        return (struct shape){.forgotten = forgotten};
     if (frame->phase != PHASE_RUN)
-        return (struct shape){.data_size = frame->output.size};
+        return (struct shape){.data_size = frame->output.size, .forgotten = forgotten};
     return (struct shape){
         free_pointer(state->evm->tt, frame),
         meeting == MEETING_PAST_RETURN_DATA ? word_small(0) : frame->return_data.size,
         meeting == MEETING_AFTER_CALL ? frame->stack[frame->height - 1] : word_small(0),
+        forgotten,
     };
 }
 
@@ -44,6 +62,7 @@ static bool same_shape(const struct member *first, const struct member *second) 
     const struct shape *b = &second->shape;
     bool are_running = is_running(first->state) && is_running(second->state);
     return word_same(a->data_size, b->data_size) && word_same(a->call_result, b->call_result) &&
+           a->forgotten == b->forgotten &&
            (word_same(a->free_pointer, b->free_pointer) ||
             (are_running && allocations_differ_by_garbage(
                                 first->state->evm->tt, first->state->frame, second->state->frame)));

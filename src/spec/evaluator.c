@@ -171,7 +171,7 @@ struct evaluator *evaluator_new(const struct evaluator_setup *setup, struct evm 
         .ghosts_used = pool_array(pool, spec->ghosts->len, sizeof(bool)), .reads = pool_list(pool));
     evm->tt = spec->tt;
     evm->fork = spec->fork;
-    evm->remembers_hashes = true;
+    evm->remembers_hashes = evm->has_no_totals = true;
     evm->hooks = (struct evm_hooks){evaluator, enter_frame, leave_frame, NULL};
     evm->observer = &evaluator->observer;
     hooks_observe(evaluator);

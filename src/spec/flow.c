@@ -35,7 +35,8 @@ void flow_check(struct flow *flow, const struct expr *check, term holds) {
         evaluator->stopped || !client->on_check(client->context, flow->state, check, holds);
     if (evaluator->stopped)
         flow_end(flow);
-    else if (evaluator->setup.assumes_checks)
+    else if (evaluator->setup.assumes_checks &&
+             (check->kind != EXPR_SATISFY || !evaluator->spec->satisfies_apart))
         flow_assume(flow, holds);
 }
 

@@ -52,15 +52,6 @@ static bool run_hook(struct state *state, const struct routine *routine,
 
 /* ---- Storage ---- */
 
-static struct word slot_content(struct state *state, bool is_transient, struct word slot) {
-    u256 account = state->frame->account;
-    if (!is_transient)
-        return evm_load(state, account, slot);
-    return evm_input(state->evm,
-                     store_read(state->evm->tt, state->path,
-                                &world_activity(&state->world, account)->transient, slot));
-}
-
 /* The compiler writes a field back with its neighbours as they were, and their terms show that. */
 static bool changes_field(struct state *state, const struct storage_hook *hook, struct value stored,
                           struct value replaced) {
@@ -99,8 +90,9 @@ static bool run_storage_hook(struct state *state, const struct storage_hook *hoo
     for (unsigned i = 1; i <= last_key; i++)
         arguments[i] =
             value_of_word(tt, routine_local(routine, i)->type, word_from_term(tt, keys[i - 1]));
-    struct value held = stored_value(tt, type, slot_content(state, hook->path.is_transient, *top),
-                                     hook->path.offset);
+    struct value held = stored_value(
+        tt, type, storage_path_content(state, state->frame->account, &hook->path, *top),
+        hook->path.offset);
     arguments[last_key + 1] =
         hook->is_store ? stored_value(tt, type, top[-1], hook->path.offset) : held;
     arguments[last_key + 2] = held;

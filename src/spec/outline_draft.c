@@ -6,7 +6,6 @@ enum {
     OFFSET_BITS = 64
 };
 
-/* Only a routine makes a check, and that has stopped the evaluator. */
 static void note_gap(void *draft, const struct state *state) {
     list_add(((struct draft *)draft)->gaps, path_since(state->evm->tt, state->path, NULL));
 }

@@ -125,6 +125,7 @@ struct specification {
     GPtrArray *summaries;
     GPtrArray *stand_ins;  /* the summaries of internal functions, by id; see solidity/markers.h */
     bool trusts_transfers; /* a call with no input to an unknown account only moves ether */
+    bool satisfies_apart;  /* a `satisfy` is not assumed for those after it */
     bool wants_real_creations; /* which is not supported; otherwise one is a call to unknown code */
 };
 

@@ -142,8 +142,8 @@ struct value stored_value(struct terms *tt, const struct type *type, struct word
                          type->kind == TYPE_BOOL ? term_not(tt, term_is_zero(tt, bits)) : bits);
 }
 
-static struct word content_at(struct state *state, u256 account, const struct storage_path *path,
-                              struct word slot) {
+struct word storage_path_content(struct state *state, u256 account, const struct storage_path *path,
+                                 struct word slot) {
     if (!path->is_transient)
         return evm_load(state, account, slot);
     return evm_input(state->evm,
@@ -155,7 +155,7 @@ struct value storage_path_read(struct state *state, u256 account, const struct s
                                const struct value *keys, const struct type *type) {
     struct terms *tt = state->evm->tt;
     struct spot spot = locate(state, path, keys);
-    term content = word_term(tt, content_at(state, account, path, spot.slot));
+    term content = word_term(tt, storage_path_content(state, account, path, spot.slot));
     return stored_value(tt, type, word_from_term(tt, term_shr(tt, content, spot.shift)), 0);
 }
 
@@ -167,8 +167,9 @@ void storage_path_write(struct state *state, u256 account, const struct storage_
     term bits = term_extract(tt, word_term(tt, value_word(tt, value)),
                              value.type->kind == TYPE_FIXED_BYTES ? U256_BITS - width : 0, width);
     term mask = term_shl(tt, term_const(tt, SORT_WORD, u256_mask(width)), spot.shift);
-    term rest = term_bit_and(tt, word_term(tt, content_at(state, account, path, spot.slot)),
-                             term_bit_not(tt, mask));
+    term rest =
+        term_bit_and(tt, word_term(tt, storage_path_content(state, account, path, spot.slot)),
+                     term_bit_not(tt, mask));
     struct word content = word_from_term(
         tt, term_bit_or(tt, rest, term_shl(tt, term_zero_extend(tt, bits, SORT_WORD), spot.shift)));
     if (path->is_transient)

@@ -46,6 +46,8 @@ void storage_path_skip(struct storage_path *path, u256 bytes);
 struct word storage_path_slot(struct state *state, const struct storage_path *path,
                               const struct value *keys);
 /* Reads and writes go through the evm's observer's `place`, but no instruction runs. */
+struct word storage_path_content(struct state *state, u256 account, const struct storage_path *path,
+                                 struct word slot);
 struct value storage_path_read(struct state *state, u256 account, const struct storage_path *path,
                                const struct value *keys, const struct type *type);
 void storage_path_write(struct state *state, u256 account, const struct storage_path *path,

@@ -1,9 +1,5 @@
 #include "front/cvl/checker.h"
 
-static GHashTable *set_in(struct pool *pool) {
-    return pool_keep(pool, g_hash_table_new(NULL, NULL), (GDestroyNotify)g_hash_table_unref);
-}
-
 static GHashTable *index_by_name(struct pool *pool, const GPtrArray *nodes) {
     GHashTable *index = pool_keep(pool, g_hash_table_new(g_str_hash, g_str_equal),
                                   (GDestroyNotify)g_hash_table_unref);
@@ -56,8 +52,8 @@ GPtrArray *cvl_check(struct specification *spec, struct contracts *contracts,
                               .namesakes = index_by_name(pool, nodes),
                               .callables = pool_list(pool),
                               .ghost_nodes = pool_list(pool),
-                              .envfree = set_in(pool),
-                              .deleted = set_in(pool),
+                              .envfree = pool_table(pool),
+                              .deleted = pool_table(pool),
                               .replaced = pool_list(pool),
                               .tasks = pool_list(pool)};
     spec->environment = type_environment(&spec->types);
@@ -67,6 +63,7 @@ GPtrArray *cvl_check(struct specification *spec, struct contracts *contracts,
     spec->stand_ins = pool_list(pool);
     spec->wants_real_creations = conf_flag(contracts->conf, "dynamic_bound") &&
                                  !g_str_equal(conf_text(contracts->conf, "dynamic_bound"), "0");
+    spec->satisfies_apart = conf_flag(contracts->conf, "independent_satisfy");
     spec->trusts_transfers = conf_flag(contracts->conf, "optimistic_fallback") ||
                              conf_passes(contracts->conf, "-optimisticFallback true");
     checker.namespaces = namespaces_find(contracts, spec, &checker.error);

@@ -346,8 +346,7 @@ static void check_stand_in(struct checker *checker, const struct replaced *repla
 
 /* A library spells the structs, enums and references in its signatures in its own way. */
 static GArray *selectors_of(struct checker *checker, const struct cvl_node *signature) {
-    GArray *selectors = pool_keep(checker->pool, g_array_new(false, false, sizeof(uint32_t)),
-                                  (GDestroyNotify)g_array_unref);
+    GArray *selectors = pool_vector(checker->pool, sizeof(uint32_t));
     FOR_EACH_POINTER(const struct declaration, function, checker->spec->types.declarations->all) {
         const char *digits = json_text(function->node, "functionSelector");
         if (digits != NULL && ast_says(function->owner->node, "contractKind", "library") &&

@@ -139,6 +139,14 @@ static const struct expr *check_return(struct checker *checker, const struct cvl
     return EMIT(checker, node, EXPR_RETURN, &type_void, OPERANDS(value));
 }
 
+static const struct expr *reset_all(struct checker *checker, const struct cvl_node *node) {
+    GPtrArray *steps = pool_list(checker->pool);
+    FOR_EACH_POINTER(const struct instance, instance, checker->spec->instances)
+        append(steps, EMIT(checker, node, EXPR_RESET, &type_void,
+                           OPERANDS(emit_address(checker, node, instance))));
+    return EMIT(checker, node, EXPR_BLOCK, &type_void, LIST_OPERANDS(steps));
+}
+
 static const struct expr *check_command(struct checker *checker, const struct cvl_node *node) {
     const char *keyword = node->text;
     if (g_str_equal(keyword, "return"))
@@ -154,6 +162,8 @@ static const struct expr *check_command(struct checker *checker, const struct cv
     if (g_str_equal(keyword, "require"))
         return check_assumption(checker, node->parts[0]);
     bool resets = g_str_equal(keyword, "reset_storage");
+    if (resets && cvl_is(node->parts[0], CVL_NAME, "allContracts"))
+        return reset_all(checker, node);
     const struct expr *operand =
         check_as(checker, node->parts[0], resets ? &type_address : &type_bool);
     if (resets)

@@ -32,7 +32,7 @@ static const char *const used_keys[] = {
     "parametric_contracts",
     "loop_iter",
     "optimistic_loop",
-
+    "independent_satisfy",
     "optimistic_fallback",
     "auto_dispatcher",
     "storage_extension_annotation",
@@ -103,7 +103,6 @@ static const char *const ignored_keys[] = {
     "compilation_steps_only",
     "mutations",
     "extract_storage_extension_annotation",
-    "independent_satisfy",
     "unused_summary_hard_fail",
     "assert_autofinder_success",
     "strict_solc_optimizer",

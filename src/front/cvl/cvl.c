@@ -4,8 +4,6 @@
 #include "front/cvl/verdict.h"
 #include "run/key.h"
 
-#include <string.h>
-
 enum {
     SHELF_BYTES = 1 << 28
 };
@@ -63,8 +61,7 @@ bool cvl_plan(const char *conf_path, unsigned loop_bound, struct plan *plan, GEr
                           .verify = cvl_verify,
                           .subject = POOL_NEW(pool, struct cvl_job, setting, task),
                           .key = g_strdup(key)};
-        place_set(&job.place, task->origin->file, task->origin->line,
-                  task->origin->text + strspn(task->origin->text, " \t"));
+        place_at(&job.place, task->origin);
         plan_add(plan, job);
     }
     return true;

@@ -102,8 +102,7 @@ struct cvl_reader reader_open(struct pool *pool, const char *path) {
     if (reader.text == NULL)
         return reader;
     char **lines = pool_keep(pool, g_strsplit(reader.text, "\n", -1), (GDestroyNotify)g_strfreev);
-    GArray *tokens = pool_keep(pool, g_array_new(false, false, sizeof(struct cvl_token)),
-                               (GDestroyNotify)g_array_unref);
+    GArray *tokens = pool_vector(pool, sizeof(struct cvl_token));
     struct origin origin = {pool_printf(pool, "%s", path), 1, 1, lines[0] != NULL ? lines[0] : ""};
     for (const char *at = reader.text; *at != '\0' && reader.error == NULL;) {
         struct cvl_token token = {.origin = origin};

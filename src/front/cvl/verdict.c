@@ -24,7 +24,7 @@ struct inquiry {
     const struct evaluator *replaying;
 };
 
-static void place_at(struct place *place, const struct origin *origin) {
+void place_at(struct place *place, const struct origin *origin) {
     place_set(place, origin->file, origin->line, origin->text + strspn(origin->text, " \t"));
 }
 

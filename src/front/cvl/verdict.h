@@ -20,5 +20,7 @@ struct cvl_job {
     const struct task *task;
 };
 
+void place_at(struct place *place, const struct origin *origin);
+
 /* The `verify` of a job whose subject is a struct cvl_job. */
 void cvl_verify(const void *subject, struct worker *worker, struct result *result);

@@ -75,6 +75,19 @@ static void files_as_people_save_them_run_from_any_folder(void **unused) {
     outcome_clear(&outcome);
 }
 
+static void a_satisfy_is_assumed_unless_they_are_independent(void **unused) {
+    (void)unused;
+    for (int is_apart = 0; is_apart <= 1; is_apart++) {
+        g_autofree char *folder = project_with(is_apart ? "\"independent_satisfy\": true" : "",
+                                               "rule r(bool b) { satisfy b; satisfy !b; }");
+        struct outcome outcome =
+            run_assay(folder, ARGUMENTS("spec", "confs/C.conf", "--json", "--no-cache"));
+        assert_string_equal(json_text(outcome_result(&outcome, "r"), "verdict"),
+                            is_apart ? "proved" : "violated");
+        outcome_clear(&outcome);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_language_means_what_it_should),
@@ -83,6 +96,7 @@ int main(void) {
         cmocka_unit_test(bad_configurations_are_refused),
         cmocka_unit_test(bad_types_and_unsupported_constructs_are_named),
         cmocka_unit_test(files_as_people_save_them_run_from_any_folder),
+        cmocka_unit_test(a_satisfy_is_assumed_unless_they_are_independent),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

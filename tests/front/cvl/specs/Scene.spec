@@ -327,3 +327,11 @@ rule laterEntriesMayBeUnchecked(env e, uint256[] list, uint256 i) {
     ledger.grade(e, list, 2);
     assert ledger.grades(e, i) != 0;
 }
+
+// ---- Storage of the whole scene ----
+
+// expect: proved allContractsAreReset
+rule allContractsAreReset() {
+    reset_storage allContracts;
+    assert sold() == 0 && tally.count() == 0;
+}
