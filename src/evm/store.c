@@ -238,7 +238,8 @@ static term round_of(struct terms *tt, const struct store_table *table, struct w
         return TERM_NONE;
     g_autoptr(GHashTable) dependents = term_dependents(tt, table->key, table->round);
     struct match match = term_match(tt, dependents, table->key, word_term(tt, key));
-    return match.is_only && !has_wildcard(tt, match.value) ? match.value : TERM_NONE;
+    bool is_told = match.is_only && (table->value != TERM_NONE || !has_wildcard(tt, match.value));
+    return is_told ? match.value : TERM_NONE;
 }
 
 static bool consider_round(struct search *search, const struct symbolic_write *write, term round) {

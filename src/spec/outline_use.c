@@ -167,11 +167,15 @@ static term have_same_inputs(struct use *later, struct use *earlier, const struc
         return TERM_FALSE;
     const char *suffix = fresh_suffix(tt);
     struct substitution *before = placement(earlier, suffix, NULL);
-    struct substitution *after = placement(later, suffix, NULL);
     g_autoptr(GArray) differences = list_new();
-    FOR_EACH(term, input, veil->inputs)
-        list_add(differences, may_differ(tt, substitution_apply(before, *input),
-                                         substitution_apply(after, *input)));
+    FOR_EACH(term, input, veil->inputs) {
+        /* What its key is made of are inputs too, so one key serves for both calls. */
+        g_autoptr(GArray) key = list_new();
+        for (unsigned i = 0; i < term_arity(tt, *input); i++)
+            list_add(key, substitution_apply(before, term_arg(tt, *input, i)));
+        term now = place_symbol(&(struct placing){later, suffix, NULL}, *input, list_items(key));
+        list_add(differences, may_differ(tt, substitution_apply(before, *input), now));
+    }
     g_autoptr(GArray) cone = list_cone(tt, differences);
     g_autoptr(GHashTable) rounds = g_hash_table_new(NULL, NULL);
     FOR_EACH(term, t, cone)
