@@ -13,6 +13,8 @@ enum {
     DEEPENING_WORK = 6000000,
     /* For proving again, without the assumption that gas ends a loop. */
     REPROVING_WORK = 1000000,
+    /* For inputs of any length, before short ones are tried. */
+    ANY_LENGTH_WORK = 3000000,
 };
 
 struct prover {
@@ -468,6 +470,28 @@ static enum progress attempt_sketch(struct prover *prover, unsigned detail, int6
 
 /* ---- All attempts in turn ---- */
 
+/* Inputs of any length can take all the time and settle nothing. If they are slow, short ones get
+ * a turn, which finds most bugs and leaves a `bounded` to fall back on. */
+static enum progress attempt_any_length(struct prover *prover) {
+    struct solver *solver = prover->attempt.exploration.solver;
+    struct lengths *lengths = &prover->attempt.lengths;
+    if (!prover->claim->has_dynamic_inputs || lengths->enumerate_all)
+        return make_attempt(prover);
+    allow_a_third(prover);
+    solver_set_budget(solver, ANY_LENGTH_WORK);
+    enum progress progress = make_attempt(prover);
+    bool ran_out = out_of_time(prover) && prover->result->verdict == VERDICT_UNKNOWN;
+    solver_set_budget(solver, 0);
+    if (ran_out && prover->claim->evm->has_symbolic_lengths) {
+        allow_a_third(prover);
+        lengths->enumerate_all = true;
+        progress = make_attempt(prover);
+        lengths->enumerate_all = false;
+    }
+    set_deadline(prover, worker_deadline(prover->worker));
+    return ran_out && prover->result->verdict != VERDICT_VIOLATED ? make_attempt(prover) : progress;
+}
+
 static enum progress attempt_ever_deeper(struct prover *prover) {
     struct exploration *exploration = &prover->attempt.exploration;
     int64_t deadline = worker_deadline(prover->worker);
@@ -479,7 +503,8 @@ static enum progress attempt_ever_deeper(struct prover *prover) {
     bool sketches = prover->claim->sketches && !exploration->loop_bound_chosen &&
                     !prover->attempt.lengths.enumerate_all;
     int64_t halfway = deadline - (deadline - g_get_monotonic_time()) / 2;
-    enum progress progress = sketches ? attempt_sketch(prover, 0, halfway) : make_attempt(prover);
+    enum progress progress =
+        sketches ? attempt_sketch(prover, 0, halfway) : attempt_any_length(prover);
     if (progress == PROGRESS_MAY_DEEPEN && attempt_summaries(prover))
         return PROGRESS_FINAL;
     if (progress == PROGRESS_MAY_DEEPEN && prover->cut_a_loop && !exploration->loop_bound_chosen &&

@@ -50,6 +50,7 @@ struct claim {
      * the time to get this far. */
     unsigned enough_rounds;
     bool sketches;                 /* whether to start with a sketch; see explore/explore.h */
+    bool has_dynamic_inputs;       /* known beforehand: bytes, strings or arrays of any length */
     const struct lengths *lengths; /* the user's */
     /* Explores all executions within the limits. The result is that of `explore`. */
     bool (*explore)(void *context, const struct attempt *attempt, struct findings *findings);

@@ -177,6 +177,7 @@ void test_verify(const void *subject, struct worker *worker, struct result *resu
         .evm = &suite->rig.evm,
         .naming = &suite->rig.naming,
         .loop_bound = test.settings.sequences.loop_bound,
+        .has_dynamic_inputs = test.function->inputs->dynamic,
         .lengths = &test.settings.lengths,
         .explore = explore_test,
         .replay = replay,
