@@ -219,6 +219,20 @@ def spec_methods(n: int) -> Job:
     return specified(n - 1, each(3, monotony), 3 * n)
 
 
+@dimension(2)
+def spec_rules_over_loops(n: int) -> Job:
+    """Each of the ten methods copies or pushes strings, and is run once for all rules."""
+    methods = each(5, lambda i: f"""function add{i}(Line[] calldata more) external {{
+    for (uint256 k = 0; k < more.length; k++) lines.push(more[k]);
+    level += {i}; }}
+function count{i}() external {{ Line[] memory copy = lines; level += copy.length; }}""")
+    source = contract("Gauges", "struct Line { address payee; string memo; }\nLine[] lines;\n"
+                                f"uint256 public level;\n{methods}")
+    job = specified(0, each(n, monotony), 11 * n)
+    job.files["Gauges.sol"] = HEAD + source
+    return job
+
+
 @dimension(20)
 def spec_calls_in_a_rule(n: int) -> Job:
     calls = each(n, lambda i: f"uint256 by{i}; raise{i % 3}(e, by{i});")

@@ -14,6 +14,7 @@ struct sketch {
     term is_loose;      /* a variable, assumed by each execution that is not followed exactly */
     bool is_used;       /* from then on, choices are put only to the conditions nearby */
     bool has_long_loop; /* one that was not shown to end within 2^65 rounds is taken to */
+    bool takes_bytes_as_empty; /* in storage, which leaves out executions and so cannot prove */
     /* A set of terms that only keep offsets in bounds, and so seldom matter. May be NULL. */
     GHashTable *bookkeeping;
     /* A front end may have several ways to sketch, from the roughest, which is 0. If one loses

@@ -394,9 +394,14 @@ static bool completes_in_sketch(struct findings *findings, const struct sketch *
 
 /* Follows a few rounds exactly, with choices as cheap as in a sketch, and settles what is easy.
  * True if that found an execution which completes. */
-static bool probe(struct prover *prover, unsigned bound, bool cannot_fail) {
+static bool probe(struct prover *prover, unsigned bound, bool takes_bytes_as_empty,
+                  bool cannot_fail) {
     struct attempt attempt = prover->attempt;
-    attempt.exploration.sketch = &(struct sketch){.is_used = true};
+    attempt.exploration.sketch =
+        &(struct sketch){.is_used = true, .takes_bytes_as_empty = takes_bytes_as_empty};
+    g_autoptr(GArray) empty = lengths_parse_list("0", NULL);
+    if (takes_bytes_as_empty)
+        attempt.lengths.default_bytes = empty;
     attempt.exploration.loop_bound = attempt.lengths.limit = bound;
     struct findings findings;
     findings_init(&findings, prover->claim, &attempt, prover->result);
@@ -416,9 +421,11 @@ static bool probe(struct prover *prover, unsigned bound, bool cannot_fail) {
 }
 
 static bool completes_within_bounds(struct prover *prover) {
+    if (probe(prover, 1, true, true))
+        return true;
     for (unsigned bound = 1;
          bound <= LAST_COMPLETION_BOUND && prover->result->verdict != VERDICT_VIOLATED; bound *= 2)
-        if (probe(prover, bound, true))
+        if (probe(prover, bound, false, true))
             return true;
     return false;
 }
@@ -455,7 +462,7 @@ static enum progress attempt_sketch(struct prover *prover, unsigned detail, int6
     evm->approximated = approximated;
     completes = completes || (is_safe && completes_within_bounds(prover));
     if (!is_safe && detail == 0)
-        probe(prover, 1, false);
+        probe(prover, 1, true, false);
     result_count_time(prover->result, "microseconds: deciding", &clock);
     if (prover->result->verdict == VERDICT_VIOLATED)
         return PROGRESS_FINAL;

@@ -273,6 +273,11 @@ bool sketch_length(struct evaluator *evaluator, struct state *state) {
     enum length_kind kind = instance != NULL ? length_in(evaluator, instance, place) : NO_LENGTH;
     struct word held =
         kind != NO_LENGTH ? evm_load(state, account, *stack_top(state)) : word_small(0);
+    if (kind == BYTES_LENGTH && evaluator->setup.exploration.sketch->takes_bytes_as_empty &&
+        !quantifiers_are_open(evaluator->quantifiers)) {
+        evm_assume(state, word_eq(tt, held, word_small(0)));
+        return evm_answer(state, word_small(0));
+    }
     if (word_is_concrete(held) || is_short_term(tt, held.symbol) ||
         quantifiers_are_open(evaluator->quantifiers))
         return true;
