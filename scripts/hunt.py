@@ -6,7 +6,6 @@ counterexample that `forge test` does not confirm.
 """
 import argparse
 import collections
-import itertools
 import json
 import os
 import re
@@ -16,9 +15,12 @@ import tempfile
 from pathlib import Path
 
 import planted
+import planted_rules
 
 TOOLS = Path(__file__).resolve().parent.parent / ".deps" / "bin"
 PIPELINES = ("optimizer = true", "optimizer = true\nvia_ir = true", "optimizer = false")
+CONF_PIPELINES: tuple[dict[str, object], ...] = (
+    {"solc_optimize": "200"}, {"solc_optimize": "200", "solc_via_ir": True}, {})
 # The settings that assay builds with, so that Forge finds nothing to compile again.
 SETTINGS = 'libs = []\nextra_output = ["storageLayout"]\ndynamic_test_linking = false'
 
@@ -57,26 +59,40 @@ def unconfirmed(folder: Path, violated: int) -> list[str]:
             for name, test in found["test_results"].items() if test["status"] != "Success"]
 
 
-def hunt(folder: Path, options: argparse.Namespace, counts: collections.Counter[str]) -> list[str]:
+def verify(arguments: list[str], options: argparse.Namespace, counts: collections.Counter[str]) -> list[str]:
     """Return the faults, and count the verdicts."""
-    command = [options.assay, "test", str(folder), "--json", "--no-cache", f"--jobs={options.jobs}",
-               f"--timeout={options.timeout}", f"--emit-tests={folder / 'emitted'}"]
+    command = [options.assay, *arguments, "--json", "--no-cache", f"--jobs={options.jobs}",
+               f"--timeout={options.timeout}"]
     report = json.loads(subprocess.run(command, capture_output=True, check=False).stdout)
     if "error" in report:
         return [report["error"]]
-    verdicts = collections.Counter(result["verdict"] for result in report["results"])
-    counts.update(verdicts)
-    faults = [f"{result['name']}: {result['verdict']}" for result in report["results"]
-              if result["verdict"] in ("proved", "vacuous") or result.get("reason", {}).get("kind") == "crash"]
-    return faults + unconfirmed(folder, verdicts["violated"])
+    counts.update(result["verdict"] for result in report["results"])
+    return [f"{result['name']}: {result['verdict']}" for result in report["results"]
+            if result["verdict"] in ("proved", "vacuous") or result.get("reason", {}).get("kind") == "crash"]
+
+
+def hunt_tests(folder: Path, seeds: range, pipeline: int, options: argparse.Namespace,
+               counts: collections.Counter[str]) -> list[str]:
+    write_project(folder, seeds, PIPELINES[pipeline])
+    earlier = counts["violated"]
+    faults = verify(["test", str(folder), f"--emit-tests={folder / 'emitted'}"], options, counts)
+    return faults + unconfirmed(folder, counts["violated"] - earlier)
+
+
+def hunt_rules(folder: Path, seeds: range, pipeline: int, options: argparse.Namespace,
+               counts: collections.Counter[str]) -> list[str]:
+    confs = [planted_rules.write_scene(folder / f"scene{seed}", seed, CONF_PIPELINES[pipeline])
+             for seed in seeds]
+    return [fault for conf in confs for fault in verify(["spec", str(conf)], options, counts)]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--assay", default="build/assay")
+    parser.add_argument("--rules", action="store_true", help="write CVL rules, not Foundry tests")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--seeds", type=int, default=100,
-                        help=f"each gives {planted.PROPERTIES} properties")
+                        help=f"each gives {planted.PROPERTIES} properties, or {planted_rules.RULES} rules")
     parser.add_argument("--batch", type=int, default=10, help="seeds in one project")
     parser.add_argument("--timeout", type=float, default=1, help="seconds for one property")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
@@ -85,11 +101,12 @@ def main() -> None:
     counts: collections.Counter[str] = collections.Counter()
     faults: list[str] = []
     end = options.first + options.seeds
-    for start, pipeline in zip(range(options.first, end, options.batch), itertools.cycle(PIPELINES)):
+    hunt = hunt_rules if options.rules else hunt_tests
+    for batch, start in enumerate(range(options.first, end, options.batch)):
         with tempfile.TemporaryDirectory() as scratch:
             folder = (options.keep or Path(scratch)).resolve() / str(start)
-            write_project(folder, range(start, min(start + options.batch, end)), pipeline)
-            found = hunt(folder, options, counts)
+            seeds = range(start, min(start + options.batch, end))
+            found = hunt(folder, seeds, batch % len(PIPELINES), options, counts)
         faults += found
         print(*found, f"{counts.total()} properties: {dict(counts)}", sep="\n", flush=True)
     sys.exit(1 if faults else 0)
