@@ -65,6 +65,9 @@ struct evm {
     bool has_symbolic_lengths;
     bool allows_long_arrays; /* so arbitrary storage is not assumed to have only short ones */
     bool has_no_totals; /* over mappings in storage, for whose sake some states are kept apart */
+    /* States that seem to differ only by dead memory join only in a crowd. That suits code which
+     * goes on to decode and compare what its calls have returned, as tests do. */
+    bool defers_garbage_joins;
     struct evm_hooks hooks;
     const struct evm_observer *observer; /* may be NULL */
     struct evm_spectator spectator;

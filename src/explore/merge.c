@@ -22,6 +22,7 @@ struct shape {
 struct member {
     struct state *state;
     struct shape shape;
+    bool ignores_garbage;
 };
 
 static bool note_pattern(void *digest, term pattern, const char *name) {
@@ -64,8 +65,9 @@ static bool same_shape(const struct member *first, const struct member *second) 
     return word_same(a->data_size, b->data_size) && word_same(a->call_result, b->call_result) &&
            a->forgotten == b->forgotten &&
            (word_same(a->free_pointer, b->free_pointer) ||
-            (are_running && allocations_differ_by_garbage(
-                                first->state->evm->tt, first->state->frame, second->state->frame)));
+            (first->ignores_garbage && are_running &&
+             allocations_differ_by_garbage(first->state->evm->tt, first->state->frame,
+                                           second->state->frame)));
 }
 
 /* The member whose path parted last from that of `own`, or -1. Among equals, `favourite`. */
@@ -146,13 +148,12 @@ static void join_by_kind(GArray *members, bool by_shape) {
     }
 }
 
-static void merge(GPtrArray *states, enum meeting meeting, bool across_shapes) {
-    if (states->len < 2)
-        return;
+static void merge_once(GPtrArray *states, enum meeting meeting, bool ignores_garbage,
+                       bool across_shapes) {
     g_autoptr(GArray) members = g_array_sized_new(false, false, sizeof(struct member), states->len);
     while (states->len > 0) {
         struct state *state = g_ptr_array_steal_index(states, 0);
-        struct member member = {state, shape_of(state, meeting)};
+        struct member member = {state, shape_of(state, meeting), ignores_garbage};
         g_array_append_val(members, member);
     }
     join_by_kind(members, true);
@@ -160,6 +161,17 @@ static void merge(GPtrArray *states, enum meeting meeting, bool across_shapes) {
         join_by_kind(members, false);
     for (unsigned i = 0; i < members->len; i++)
         g_ptr_array_add(states, g_array_index(members, struct member, i).state);
+}
+
+static void merge(GPtrArray *states, enum meeting meeting, bool across_shapes) {
+    if (states->len < 2)
+        return;
+    bool defers = ((const struct state *)states->pdata[0])->evm->defers_garbage_joins;
+    if (defers)
+        merge_once(states, meeting == MEETING_PAST_RETURN_DATA ? MEETING_ANYWHERE : meeting, false,
+                   false);
+    if (!defers || states->len > SHAPE_LIMIT)
+        merge_once(states, meeting, true, across_shapes);
 }
 
 void merge_states(GPtrArray *states, enum meeting meeting) {

@@ -43,6 +43,7 @@ void rig_init(struct rig *rig, const struct suite *suite, struct model *model) {
                     fork_is_unknown(project_settings(workspace->project)->evm_version),
                 .metered = model != NULL,
                 .remembers_hashes = true,
+                .defers_garbage_joins = true,
                 .hooks = cheats_hooks(&rig->cheats),
                 .replay = model},
         .cheats = {.table = workspace->cheat_table,
