@@ -87,6 +87,8 @@ invariant idleBetweenCalls() depth() == 0;
 // expect: proved idleDuringCalls/constructor
 strong invariant idleDuringCalls() depth() == 0 filtered { f -> f.selector == sig:run(address).selector }
 
+// The base leaves the storage of another contract arbitrary.
+// expect: violated tallyIsSmall/constructor
 strong invariant tallyIsSmall() tally.count() < 5 filtered { f -> false }
 
 // expect: proved strongInvariantHoldsAfterEachHavoc
