@@ -101,7 +101,7 @@ if [ "$level" != build ]; then
   have python3 || packages+=(python3)
 fi
 [ "$level" != ci ] || packages+=("${CI_PACKAGES[@]}")
-[ "$level" != measure ] || packages+=(libclang-rt-dev time)
+[ "$level" != measure ] || packages+=(libclang-rt-dev procps time)
 install_packages "${packages[@]}"
 install_z3
 install_npm_packages
