@@ -62,28 +62,64 @@ static void add_hash(struct evm *evm, struct open_hash hash) {
     g_array_append_val(evm->open_hashes, hash);
 }
 
+static unsigned count_hashes(const struct evm *evm) {
+    return evm->open_hashes != NULL ? evm->open_hashes->len : 0;
+}
+
+static const struct open_hash *hash_at(const struct evm *evm, unsigned index) {
+    return &g_array_index(evm->open_hashes, struct open_hash, index);
+}
+
 static const struct open_hash *find_open(const struct evm *evm, term digest) {
-    for (unsigned i = evm->open_hashes != NULL ? evm->open_hashes->len : 0; i-- > 0;)
-        if (g_array_index(evm->open_hashes, struct open_hash, i).digest == digest)
-            return &g_array_index(evm->open_hashes, struct open_hash, i);
+    for (unsigned i = count_hashes(evm); i-- > 0;)
+        if (hash_at(evm, i)->digest == digest)
+            return hash_at(evm, i);
     return NULL;
+}
+
+/* The byte at the index, as read on the path by one who stays within the data. */
+static term any_byte(struct terms *tt, struct path *path, struct data data, term index) {
+    struct path *within = path_ref(path);
+    path_assume(tt, &within, word_lt(tt, word_from_term(tt, index), data.size));
+    term byte = bytes_term_on(tt, within, data.bytes, word_from_term(tt, index), 1);
+    path_unref(within);
+    return byte;
+}
+
+static term any_index(struct terms *tt) {
+    return term_var(tt, INDEX_BITS, "byte of hashed data");
+}
+
+static bool is_plainly_of(const struct state *state, const struct open_hash *hash,
+                          struct data data) {
+    struct terms *tt = state->evm->tt;
+    return word_term(tt, hash->data.size) == word_term(tt, data.size) &&
+           any_byte(tt, state->path, hash->data, any_index(tt)) ==
+               any_byte(tt, state->path, data, any_index(tt));
 }
 
 struct word open_hash(struct state *state, enum hash_kind kind, struct data data) {
     struct evm *evm = state->evm;
     struct terms *tt = evm->tt;
     term_sort sort = kind == HASH_RIPEMD160 ? ADDRESS_BITS : SORT_WORD;
-    struct open_hash hash = {kind, data_ref(data), term_fresh(tt, sort, "digest"), false};
+    unsigned count = count_hashes(evm);
+    unsigned first = count - MIN(count, RELATED_HASHES);
+    unsigned own = first;
+    while (own < count && (hash_at(evm, own)->kind != kind || hash_at(evm, own)->is_on_no_path ||
+                           !is_plainly_of(state, hash_at(evm, own), data)))
+        own++;
+    if (own == count)
+        add_hash(evm,
+                 (struct open_hash){kind, data_ref(data), term_fresh(tt, sort, "digest"), false});
+    evm->approximated = true;
+    /* An earlier digest may have been stated on another path only. */
+    term digest = hash_at(evm, own)->digest;
     if (sort == SORT_WORD)
-        evm_assume(state, is_far_from_zero(tt, hash.digest, HASH_SMALL_BITS));
-    add_hash(evm, hash);
-    unsigned count = evm->open_hashes->len - 1;
-    for (unsigned i = count - MIN(count, RELATED_HASHES); i < count; i++) {
-        const struct open_hash *earlier = &g_array_index(evm->open_hashes, struct open_hash, i);
-        if (earlier->kind == kind && !earlier->is_on_no_path)
-            evm_assume(state, relation(tt, &hash, earlier));
-    }
-    return word_from_term(tt, hash.digest);
+        evm_assume(state, is_far_from_zero(tt, digest, HASH_SMALL_BITS));
+    for (unsigned i = first; i < count; i++)
+        if (i != own && hash_at(evm, i)->kind == kind && !hash_at(evm, i)->is_on_no_path)
+            evm_assume(state, relation(tt, hash_at(evm, MAX(i, own)), hash_at(evm, MIN(i, own))));
+    return word_from_term(tt, digest);
 }
 
 /* Copies of one string are alike in their size and in any one byte, and so get one variable. */
@@ -95,11 +131,8 @@ term evm_hash_anywhere(struct evm *evm, struct data data) {
         path_unref(scratch.path);
         return digest;
     }
-    term index = term_var(tt, INDEX_BITS, "byte of hashed data");
-    struct path *within = NULL;
-    path_assume(tt, &within, word_lt(tt, word_from_term(tt, index), data.size));
-    term byte = bytes_term_on(tt, within, data.bytes, word_from_term(tt, index), 1);
-    path_unref(within);
+    term index = any_index(tt);
+    term byte = any_byte(tt, NULL, data, index);
     g_autofree char *name = g_strdup_printf("digest of %u, %u", byte, data.size.symbol);
     term digest = term_var(tt, SORT_WORD, name);
     if (find_open(evm, digest) == NULL) {
