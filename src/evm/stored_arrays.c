@@ -11,6 +11,7 @@ enum {
     RECENT_CONDITIONS = 8,
     /* Multiplying or dividing a length by up to 32 keeps this many of its bits. */
     WHOLE_BITS = U256_BITS - 5,
+    CHOICE_DEPTH = 4,
 };
 
 /* The slot whose hash the term is, or is near; TERM_NONE if it is no such thing. */
@@ -28,10 +29,10 @@ static term hashed_slot(struct terms *tt, term t) {
 /* The slot of what may be an element, and the word that would be its array's length. */
 struct suspect {
     struct state *state;
-    const struct store *storage;
-    term home;
-    term first;        /* what `home` started with */
-    GHashTable *users; /* the terms that are made of that */
+    term first; /* what that word started with */
+    term now;
+    GHashTable
+        *users; /* the terms that are made of `first`, other than by a choice that it decides */
     GHashTable *index; /* the other variables and applications of the offset */
 };
 
@@ -60,34 +61,36 @@ static bool scales_word(const struct suspect *suspect, term t) {
     for (unsigned i = 0; scales && i < term_arity(tt, t); i++)
         if (has(suspect->users, term_arg(tt, t, i)) && scales_word(suspect, term_arg(tt, t, i)))
             return true;
-    return t == suspect->first;
+    return t == suspect->first || t == suspect->now;
 }
 
-static void assume_below_limit(const struct suspect *suspect, struct word length) {
-    struct state *state = suspect->state;
-    evm_assume(state, word_lt(state->evm->tt, length, word_of(u256_pow2(HASH_FAR_BITS))));
+static void assume_below_limit(struct state *state, term guard, term length) {
+    struct terms *tt = state->evm->tt;
+    term limit = term_const(tt, SORT_WORD, u256_pow2(HASH_FAR_BITS));
+    evm_assume(state, term_implies(tt, guard, term_lt(tt, length, limit)));
 }
 
-/* Takes a term by which the code finds or checks an index. Assembly may keep other data in the
- * same word as a length, so only what is used as a length is assumed to be short. */
-static void take_as_length(const struct suspect *suspect, term t) {
+/* Takes a term by which the code finds or checks an index, where the guard holds. Assembly may keep
+ * other data in the same word as a length, and a short string its bytes, so the word is assumed
+ * to be small only where it is used whole. Nothing is assumed of any other word. */
+static void take_as_length(const struct suspect *suspect, term t, term guard, unsigned depth) {
     struct state *state = suspect->state;
     struct terms *tt = state->evm->tt;
-    if (!has(suspect->users, t))
+    if (!has(suspect->users, t) || guard == TERM_FALSE)
         return;
-    struct word now =
-        store_read(tt, state->path, suspect->storage, word_from_term(tt, suspect->home));
-    struct word first = word_from_term(tt, suspect->first);
-    if (t == word_term(tt, now) || scales_word(suspect, t)) {
-        assume_below_limit(suspect, now);
+    if (scales_word(suspect, t)) {
+        assume_below_limit(state, guard, suspect->now);
         /* A push or pop has changed the length by now, and may have wrapped it. */
-        if (word_is_concrete(word_sub(tt, now, first)))
-            assume_below_limit(suspect, first);
+        if (term_is_const(tt, term_sub(tt, suspect->now, suspect->first)))
+            assume_below_limit(state, guard, suspect->first);
     } else if (term_op(tt, t) == OP_SUM) {
         for (unsigned i = 2; i < term_arity(tt, t); i += 2)
-            take_as_length(suspect, term_arg(tt, t, i));
-    } else if (term_op(tt, t) == OP_ITE && term_sort_of(tt, t) == SORT_WORD) {
-        assume_below_limit(suspect, word_from_term(tt, t));
+            take_as_length(suspect, term_arg(tt, t, i), guard, depth);
+    } else if (term_op(tt, t) == OP_ITE && depth > 0) {
+        term choice = term_arg(tt, t, 0);
+        take_as_length(suspect, term_arg(tt, t, 1), term_and(tt, guard, choice), depth - 1);
+        take_as_length(suspect, term_arg(tt, t, 2), term_and(tt, guard, term_not(tt, choice)),
+                       depth - 1);
     }
 }
 
@@ -106,15 +109,16 @@ static void examine(struct suspect *suspect, term offset) {
             g_hash_table_add(index, GUINT_TO_POINTER(*t));
     FOR_EACH(term, t, cone) {
         bool uses = *t == suspect->first;
-        for (unsigned i = 0; !is_leaf(tt, *t) && i < term_arity(tt, *t); i++)
+        bool is_choice = term_op(tt, *t) == OP_ITE;
+        for (unsigned i = is_choice; !is_leaf(tt, *t) && i < term_arity(tt, *t); i++)
             uses |= has(users, term_arg(tt, *t, i));
         if (uses)
             g_hash_table_add(users, GUINT_TO_POINTER(*t));
         bool compares = term_op(tt, *t) == OP_LT || term_op(tt, *t) == OP_EQ;
         for (unsigned i = 0; uses && compares && i < 2 && has_index(suspect, *t); i++)
-            take_as_length(suspect, term_arg(tt, *t, i));
+            take_as_length(suspect, term_arg(tt, *t, i), TERM_TRUE, CHOICE_DEPTH);
     }
-    take_as_length(suspect, offset);
+    take_as_length(suspect, offset, TERM_TRUE, CHOICE_DEPTH);
 }
 
 void assume_array_is_short(struct state *state, struct word slot) {
@@ -128,11 +132,12 @@ void assume_array_is_short(struct state *state, struct word slot) {
         term base = term_arg(tt, slot.symbol, i);
         term home = hashed_slot(tt, base);
         term offset = home != TERM_NONE ? term_sub(tt, slot.symbol, base) : TERM_NONE;
-        if (offset != TERM_NONE && !u256_fits64(term_facts(tt, offset).max))
-            examine(&(struct suspect){.state = state,
-                                      .storage = storage,
-                                      .home = home,
-                                      .first = term_apply(tt, SORT_WORD, storage->start, &home, 1)},
-                    offset);
+        if (offset == TERM_NONE || u256_fits64(term_facts(tt, offset).max))
+            continue;
+        struct word now = store_read(tt, state->path, storage, word_from_term(tt, home));
+        examine(&(struct suspect){.state = state,
+                                  .first = term_apply(tt, SORT_WORD, storage->start, &home, 1),
+                                  .now = word_term(tt, now)},
+                offset);
     }
 }

@@ -119,6 +119,14 @@ contract HashTest {
         assert(keccak256(abi.encode(x)) != UNRELATED);
     }
 
+    // expect: violated check_changedBytesKeepTheirDigest
+    function check_changedBytesKeepTheirDigest(bytes memory data, uint256 at) public pure {
+        bytes32 earlier = keccak256(data);
+        assert(keccak256(data) == earlier);
+        data[at] = 0x01;
+        assert(keccak256(data) == earlier);
+    }
+
     function chain(uint256 x) private pure returns (uint256) {
         bytes32 a = keccak256(abi.encodePacked(uint8(x)));
         bytes32 b = keccak256(abi.encodePacked(bytes8(a)));

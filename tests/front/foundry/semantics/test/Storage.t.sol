@@ -214,3 +214,29 @@ contract KeyInItsOwnSlotTest {
         assert(slotOf(a) != slotOf(b) - 2);
     }
 }
+
+contract Shelf {
+    uint256[] list;
+    uint256 public weight;
+
+    function pick(uint256 index) external view returns (uint256) {
+        uint256 excluded = list.length > 3 ? weight : 0;
+        require(excluded != index);
+        return list[index];
+    }
+
+    function size() external view returns (uint256) {
+        return list.length;
+    }
+}
+
+contract ShortArraysTest {
+    Shelf shelf = new Shelf();
+
+    // expect: violated check_wordChosenByALengthIsShort
+    function check_wordChosenByALengthIsShort(uint256 index) public {
+        vm.setArbitraryStorage(address(shelf));
+        shelf.pick(index);
+        assert(shelf.size() <= 3 || shelf.weight() < 2 ** 100);
+    }
+}
