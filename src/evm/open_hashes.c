@@ -18,10 +18,12 @@ struct open_hash {
     struct data data;
     term digest;
     bool is_on_no_path; /* see evm_hash_anywhere */
+    struct path *stated_on;
 };
 
 static void open_hash_clear(void *hash) {
     data_clear(&((struct open_hash *)hash)->data);
+    path_unref(((struct open_hash *)hash)->stated_on);
 }
 
 /* At least 2^bits from zero, either way round. */
@@ -86,40 +88,38 @@ static term any_byte(struct terms *tt, struct path *path, struct data data, term
     return byte;
 }
 
-static term any_index(struct terms *tt) {
-    return term_var(tt, INDEX_BITS, "byte of hashed data");
-}
-
-static bool is_plainly_of(const struct state *state, const struct open_hash *hash,
-                          struct data data) {
+static bool is_repeated(const struct state *state, const struct open_hash *earlier,
+                        struct data data) {
     struct terms *tt = state->evm->tt;
-    return word_term(tt, hash->data.size) == word_term(tt, data.size) &&
-           any_byte(tt, state->path, hash->data, any_index(tt)) ==
-               any_byte(tt, state->path, data, any_index(tt));
+    term index = term_var(tt, INDEX_BITS, "byte of data hashed again");
+    return word_same(earlier->data.size, data.size) &&
+           path_common_ancestor(state->path, earlier->stated_on) == earlier->stated_on &&
+           any_byte(tt, state->path, earlier->data, index) ==
+               any_byte(tt, state->path, data, index);
 }
 
 struct word open_hash(struct state *state, enum hash_kind kind, struct data data) {
     struct evm *evm = state->evm;
     struct terms *tt = evm->tt;
-    term_sort sort = kind == HASH_RIPEMD160 ? ADDRESS_BITS : SORT_WORD;
+    g_autoptr(GPtrArray) related = g_ptr_array_new();
     unsigned count = count_hashes(evm);
-    unsigned first = count - MIN(count, RELATED_HASHES);
-    unsigned own = first;
-    while (own < count && (hash_at(evm, own)->kind != kind || hash_at(evm, own)->is_on_no_path ||
-                           !is_plainly_of(state, hash_at(evm, own), data)))
-        own++;
-    if (own == count)
-        add_hash(evm,
-                 (struct open_hash){kind, data_ref(data), term_fresh(tt, sort, "digest"), false});
-    evm->approximated = true;
-    /* An earlier digest may have been stated on another path only. */
-    term digest = hash_at(evm, own)->digest;
+    for (unsigned i = count - MIN(count, RELATED_HASHES); i < count; i++)
+        if (hash_at(evm, i)->kind == kind && !hash_at(evm, i)->is_on_no_path)
+            g_ptr_array_add(related, (void *)hash_at(evm, i));
+    FOR_EACH_POINTER(const struct open_hash, earlier, related)
+        if (is_repeated(state, earlier, data))
+            return word_from_term(tt, earlier->digest);
+
+    term_sort sort = kind == HASH_RIPEMD160 ? ADDRESS_BITS : SORT_WORD;
+    struct open_hash hash = {
+        .kind = kind, .data = data_ref(data), .digest = term_fresh(tt, sort, "digest")};
     if (sort == SORT_WORD)
-        evm_assume(state, is_far_from_zero(tt, digest, HASH_SMALL_BITS));
-    for (unsigned i = first; i < count; i++)
-        if (i != own && hash_at(evm, i)->kind == kind && !hash_at(evm, i)->is_on_no_path)
-            evm_assume(state, relation(tt, hash_at(evm, MAX(i, own)), hash_at(evm, MIN(i, own))));
-    return word_from_term(tt, digest);
+        evm_assume(state, is_far_from_zero(tt, hash.digest, HASH_SMALL_BITS));
+    FOR_EACH_POINTER(const struct open_hash, earlier, related)
+        evm_assume(state, relation(tt, &hash, earlier));
+    hash.stated_on = path_ref(state->path);
+    add_hash(evm, hash);
+    return word_from_term(tt, hash.digest);
 }
 
 /* Copies of one string are alike in their size and in any one byte, and so get one variable. */
@@ -131,7 +131,7 @@ term evm_hash_anywhere(struct evm *evm, struct data data) {
         path_unref(scratch.path);
         return digest;
     }
-    term index = any_index(tt);
+    term index = term_var(tt, INDEX_BITS, "byte of hashed data");
     term byte = any_byte(tt, NULL, data, index);
     g_autofree char *name = g_strdup_printf("digest of %u, %u", byte, data.size.symbol);
     term digest = term_var(tt, SORT_WORD, name);
@@ -139,7 +139,7 @@ term evm_hash_anywhere(struct evm *evm, struct data data) {
         struct bytes *content = bytes_tabulated(byte, index, 1);
         add_hash(evm,
                  (struct open_hash){HASH_KECCAK, data_slice(tt, content, word_small(0), data.size),
-                                    digest, true});
+                                    digest, true, NULL});
         bytes_unref(content);
     }
     return digest;
@@ -152,7 +152,7 @@ static bool as_known_hash(struct terms *tt, term t, struct open_hash *hash) {
         return false;
     if (term_is_const(tt, t) && terms_find_preimage(tt, term_value(tt, t), &preimage)) {
         *hash = (struct open_hash){preimage.kind, data_new(preimage.data, preimage.size),
-                                   term_const(tt, SORT_WORD, preimage.digest), false};
+                                   term_const(tt, SORT_WORD, preimage.digest), false, NULL};
         return true;
     }
     if (term_op(tt, t) != OP_HASH)
@@ -168,7 +168,7 @@ term evm_hashed_data(const struct evm *evm, term t, struct data *data) {
     const struct open_hash *open = term_op(evm->tt, t) == OP_VAR ? find_open(evm, t) : NULL;
     struct open_hash hash;
     if (open != NULL)
-        hash = (struct open_hash){open->kind, data_ref(open->data), t, false};
+        hash = (struct open_hash){open->kind, data_ref(open->data), t, false, NULL};
     else if (!as_known_hash(evm->tt, t, &hash))
         return TERM_NONE;
     if (hash.kind != HASH_KECCAK)
