@@ -13,6 +13,7 @@ enum {
     DEEPENING_WORK = 6000000,
     /* For proving again, without the assumption that gas ends a loop. */
     REPROVING_WORK = 1000000,
+    EASY_BUG_WORK = 1000000,
     /* For inputs of any length, before short ones are tried. */
     ANY_LENGTH_WORK = 3000000,
 };
@@ -452,17 +453,20 @@ static enum progress attempt_sketch(struct prover *prover, unsigned detail, int6
         return finish_attempt(prover, &findings, explored);
 
     solver_set_deadline(exploration->solver, deadline);
-    bool is_safe = explored && are_impossible(&findings, findings.cuts, &sketch) &&
-                   are_impossible(&findings, findings.unsupported, &sketch) &&
-                   are_impossible(&findings, findings.failures, &sketch);
+    bool is_whole = explored && are_impossible(&findings, findings.cuts, &sketch) &&
+                    are_impossible(&findings, findings.unsupported, &sketch);
+    bool is_safe = is_whole && are_impossible(&findings, findings.failures, &sketch);
     solver_set_deadline(exploration->solver, exploration->deadline);
     bool completes = is_safe && completes_in_sketch(&findings, &sketch);
     record_attempt(prover, &findings, is_safe);
     findings_clear(&findings);
     evm->approximated = approximated;
     completes = completes || (is_safe && completes_within_bounds(prover));
-    if (!is_safe && detail == 0)
+    if (is_whole && !is_safe && detail == 0) {
+        solver_set_budget(exploration->solver, EASY_BUG_WORK);
         probe(prover, 1, true, false);
+        solver_set_budget(exploration->solver, 0);
+    }
     result_count_time(prover->result, "microseconds: deciding", &clock);
     if (prover->result->verdict == VERDICT_VIOLATED)
         return PROGRESS_FINAL;

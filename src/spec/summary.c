@@ -175,6 +175,8 @@ static bool dispatch(struct state *state, struct passage *passage) {
             return true;
         }
     }
+    if (passage->summary->otherwise == NULL && passage->summary->targets->len == 0)
+        return evm_unsupported(state, "an optimistic dispatch of a method that no contract has");
     passage->summary = passage->summary->otherwise;
     return passage->summary != NULL || evm_stop(state, STOP_DISCARDED, NULL);
 }

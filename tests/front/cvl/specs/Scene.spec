@@ -16,6 +16,7 @@ methods {
     function _.quote() external => NONDET;
     function _.rate() external => CONSTANT;
     function _.add(uint256) external => DISPATCHER(true);
+    function _.wave() external => DISPATCHER(true);
     function _.priceOf(address asset) external with (env e) => price(calledContract, asset, e) expect uint256;
     unresolved external in Relay.forward(address, bytes) => DISPATCH [Tally.add(uint256)] default NONDET;
 
@@ -336,4 +337,10 @@ rule laterEntriesMayBeUnchecked(env e, uint256[] list, uint256 i) {
 rule allContractsAreReset() {
     reset_storage allContracts;
     assert sold() == 0 && tally.count() == 0;
+}
+
+// expect: unknown nobodyIsWavedAt saying no contract has
+rule nobodyIsWavedAt(env e, address peer, bool waves) {
+    relay.wave(e, peer, waves);
+    assert !waves;
 }

@@ -5,6 +5,7 @@ interface Peer {
     function ping() external;
     function hail() external;
     function nod() external;
+    function wave() external;
     function quote() external view returns (uint256);
     function rate() external view returns (uint256);
     function priceOf(address asset) external view returns (uint256);
@@ -76,6 +77,7 @@ contract Relay {
     function reroute(uint256 id, uint256 leg, Peer peer) external { routes[id][leg].counter = peer; }
     function hail(Peer peer) external { peer.hail(); }
     function nod(Peer peer) external { peer.nod(); }
+    function wave(Peer peer, bool waves) external { if (waves) peer.wave(); }
     function add(Peer peer, uint256 amount) external { peer.add(amount); }
     function ratesAgree(Peer peer) external view returns (bool) { return peer.rate() == peer.rate(); }
     function quotesAgree(Peer peer) external view returns (bool) { return peer.quote() == peer.quote(); }
