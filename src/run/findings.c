@@ -19,6 +19,7 @@ enum {
 static void finding_clear(void *item) {
     struct finding *finding = item;
     path_unref(finding->path);
+    g_clear_pointer(&finding->conjuncts, g_array_unref);
     site_clear(&finding->site);
 }
 
@@ -207,7 +208,9 @@ void settle_gap(struct findings *findings, struct finding *gap, enum effort effo
 
 void settle_by_relevance(struct findings *findings, struct finding *finding,
                          GHashTable *bookkeeping, unsigned steps, enum effort effort) {
-    g_autoptr(GArray) conjuncts = conjuncts_of(findings->claim, finding);
+    if (finding->conjuncts == NULL)
+        finding->conjuncts = conjuncts_of(findings->claim, finding);
+    g_autoptr(GArray) conjuncts = g_array_copy(finding->conjuncts);
     /* What a gap asks is the last condition of its path. */
     unsigned length = path_length(finding->path);
     list_add(conjuncts,

@@ -6,6 +6,7 @@
 struct finding {
     struct path *path;
     term condition;
+    GArray *conjuncts; /* kept by settle_by_relevance, which is asked many times */
     struct site site;
     unsigned mark;          /* the state's */
     struct request request; /* of a gap */
