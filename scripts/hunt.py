@@ -15,12 +15,10 @@ import tempfile
 from pathlib import Path
 
 import planted
-import planted_rules
+import planted_loops
 
 TOOLS = Path(__file__).resolve().parent.parent / ".deps" / "bin"
 PIPELINES = ("optimizer = true", "optimizer = true\nvia_ir = true", "optimizer = false")
-CONF_PIPELINES: tuple[dict[str, object], ...] = (
-    {"solc_optimize": "200"}, {"solc_optimize": "200", "solc_via_ir": True}, {})
 # The settings that assay builds with, so that Forge finds nothing to compile again.
 SETTINGS = 'libs = []\nextra_output = ["storageLayout"]\ndynamic_test_linking = false'
 
@@ -71,28 +69,31 @@ def verify(arguments: list[str], options: argparse.Namespace, counts: collection
             if result["verdict"] in ("proved", "vacuous") or result.get("reason", {}).get("kind") == "crash"]
 
 
-def hunt_tests(folder: Path, seeds: range, pipeline: int, options: argparse.Namespace,
+def hunt_tests(folder: Path, seeds: range, pipeline: str, options: argparse.Namespace,
                counts: collections.Counter[str]) -> list[str]:
-    write_project(folder, seeds, PIPELINES[pipeline])
+    write_project(folder, seeds, pipeline)
     earlier = counts["violated"]
     faults = verify(["test", str(folder), f"--emit-tests={folder / 'emitted'}"], options, counts)
     return faults + unconfirmed(folder, counts["violated"] - earlier)
 
 
-def hunt_rules(folder: Path, seeds: range, pipeline: int, options: argparse.Namespace,
+def hunt_loops(folder: Path, seeds: range, options: argparse.Namespace,
                counts: collections.Counter[str]) -> list[str]:
-    confs = [planted_rules.write_scene(folder / f"scene{seed}", seed, CONF_PIPELINES[pipeline])
-             for seed in seeds]
-    return [fault for conf in confs for fault in verify(["spec", str(conf)], options, counts)]
+    faults = []
+    for seed in seeds:
+        (folder / str(seed)).mkdir(parents=True, exist_ok=True)
+        arguments = planted_loops.WRITERS[options.command](folder / str(seed), seed)
+        faults += [f"seed {seed}: {fault}" for fault in verify(arguments, options, counts)]
+    return faults
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--assay", default="build/assay")
-    parser.add_argument("--rules", action="store_true", help="write CVL rules, not Foundry tests")
+    parser.add_argument("--command", choices=["test", *planted_loops.WRITERS], default="test")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--seeds", type=int, default=100,
-                        help=f"each gives {planted.PROPERTIES} properties, or {planted_rules.RULES} rules")
+                        help=f"for `test`, each gives {planted.PROPERTIES} properties")
     parser.add_argument("--batch", type=int, default=10, help="seeds in one project")
     parser.add_argument("--timeout", type=float, default=1, help="seconds for one property")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
@@ -101,12 +102,12 @@ def main() -> None:
     counts: collections.Counter[str] = collections.Counter()
     faults: list[str] = []
     end = options.first + options.seeds
-    hunt = hunt_rules if options.rules else hunt_tests
     for batch, start in enumerate(range(options.first, end, options.batch)):
         with tempfile.TemporaryDirectory() as scratch:
             folder = (options.keep or Path(scratch)).resolve() / str(start)
             seeds = range(start, min(start + options.batch, end))
-            found = hunt(folder, seeds, batch % len(PIPELINES), options, counts)
+            found = (hunt_tests(folder, seeds, PIPELINES[batch % len(PIPELINES)], options, counts)
+                     if options.command == "test" else hunt_loops(folder, seeds, options, counts))
         faults += found
         print(*found, f"{counts.total()} properties: {dict(counts)}", sep="\n", flush=True)
     sys.exit(1 if faults else 0)

@@ -1,20 +1,15 @@
-"""Random contracts with loops, and CVL rules about them that are false by construction.
+"""Random contracts with loops, of which each method is written twice: in Solidity, and in Python.
 
-Each method is written twice, in Solidity and in Python. A rule runs a few calls in Python from a planted
-storage, and then says that this storage, these arguments and what the calls gave cannot all come about.
+Running the Python twin tells what a call does without asking assay.
 """
 import collections
 import copy
 import dataclasses
-import json
 import random
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any
 
 METHODS = 5
-RULES = 12
-PLAIN_SHARE = 0.1  # of the rules without a twist, those kept
 LARGEST = 5  # of a planted number, length or key
 MODULUS = 7  # keeps what is stored far from overflow
 SCALARS = ("a", "b", "small")
@@ -40,9 +35,6 @@ contract Planted {{
     }}
 {}}}
 """
-GHOST = """ghost mathint total;
-hook Sstore table[KEY uint256 key] uint256 now (uint256 old) { total = total + now - old; }
-"""
 
 
 class Array(list[Any]):
@@ -63,6 +55,7 @@ class Item:
 
 Lines = list[tuple[str, str]]  # in Solidity, and in Python
 Storage = dict[str, Any]
+Arguments = tuple[int, int, Array]
 
 
 def indented(lines: Lines) -> Lines:
@@ -164,7 +157,7 @@ def rounds(end: Callable[[], int]) -> Iterator[int]:
         count += 1
 
 
-def run(method: MethodWriter, storage: Storage, arguments: tuple[int, int, Array]) -> tuple[Storage, int | None]:
+def run(method: MethodWriter, storage: Storage, arguments: Arguments) -> tuple[Storage, int | None]:
     """The storage after the call and its result, which is None if it reverts."""
     scope: Storage = {**copy.deepcopy(storage), "Item": Item, "rounds": rounds, "uint256": int,
                       "uint8": lambda value: value % 256}
@@ -176,12 +169,13 @@ def run(method: MethodWriter, storage: Storage, arguments: tuple[int, int, Array
     return {name: scope[name] for name in storage}, result
 
 
-def planted_storage(rng: random.Random) -> Storage:
+def planted_storage(rng: random.Random, most: int = LARGEST) -> Storage:
+    """Its numbers and lengths are below `most`."""
     def some() -> list[int]:
-        return [rng.randrange(LARGEST) for _ in range(rng.randrange(LARGEST))]
+        return [rng.randrange(most) for _ in range(rng.randrange(most))]
 
-    return {**{name: rng.randrange(LARGEST) for name in SCALARS}, "list": Array(some()), "blob": Array(some()),
-            "items": Array(Item(x, rng.randrange(LARGEST)) for x in some()),
+    return {**{name: rng.randrange(most) for name in SCALARS}, "list": Array(some()), "blob": Array(some()),
+            "items": Array(Item(x, rng.randrange(most)) for x in some()),
             "table": collections.defaultdict(int, enumerate(some()))}
 
 
@@ -192,104 +186,16 @@ def readings(storage: Storage) -> dict[str, int]:
     found |= {f"items[{index}].{field}": getattr(item, field)
               for index, item in enumerate(storage["items"]) for field in "xy"}
     found |= {f"table[{key}]": storage["table"].get(key, 0) for key in range(2 * LARGEST)}
-    return {f"currentContract.{place}": value for place, value in found.items()}
+    return found
 
 
-class RuleWriter:
-    def __init__(self, rng: random.Random, has_ghost: bool) -> None:
-        self.rng, self.has_ghost = rng, has_ghost
-        self.storage = self.start = planted_storage(rng)
-        self.lines = ["env e;", "storage start = lastStorage;"] + ["mathint before = total;"] * has_ghost
-        self.facts: list[str] = []
-        self.share_seen = rng.choice([0.3, 1, 1])
-        self.share_required = rng.choice([0, 0.2, 0.6])
-        self.contents: list[tuple[str, Array]] = []
-        self.reverts: dict[str, bool] = {}
-        # Two calls that look alike end differently, which a verifier that relates calls must allow.
-        self.has_twist = False
-        self.arguments: tuple[str, tuple[int, int, Array]] | None = None
-
-    def declare(self, kind: str, value: str = "") -> str:
-        name = f"v{len(self.lines)}"
-        self.lines.append(f"{kind} {name}{' = ' * bool(value)}{value};")
-        return name
-
-    def observe(self, fact: str) -> None:
-        """A fact that only the assertion states leaves the calls symbolic."""
-        if self.rng.random() < self.share_required:
-            self.lines.append(f"require {fact};")
-        elif self.rng.random() < self.share_seen:
-            self.facts.append(self.declare("bool", fact))
-
-    def observe_storage(self) -> None:
-        for place, value in readings(self.storage).items():
-            self.observe(f"{place} == {value}")
-        if self.has_ghost:
-            growth = sum(self.storage["table"].values()) - sum(self.start["table"].values())
-            self.observe(f"total - before == {growth}")
-
-    def read_content(self) -> None:
-        name, blob = self.declare("bytes", "content(e)"), self.storage["blob"]
-        self.observe(f"{name}.length == {len(blob)}")
-        for other, earlier in self.contents:
-            self.observe(f"{name} {'==' if blob == earlier else '!='} {other}")
-            self.has_twist |= blob != earlier and len(blob) == len(earlier)
-        self.contents.append((name, blob))
-
-    def new_arguments(self) -> tuple[str, tuple[int, int, Array]]:
-        values = (self.rng.randrange(LARGEST), self.rng.randrange(LARGEST), planted_storage(self.rng)["list"])
-        names = [self.declare("uint256"), self.declare("uint256"), self.declare("uint256[]")]
-        for name, value in zip(names[:2] + [f"{names[2]}.length"], (*values[:2], len(values[2]))):
-            self.observe(f"{name} == {value}")
-        for index, value in enumerate(values[2]):
-            self.observe(f"({names[2]}.length > {index} => {names[2]}[{index}] == {value})")
-        return ", ".join(names), values
-
-    def call(self, method: MethodWriter) -> None:
-        if self.arguments is None or self.rng.random() < 0.4:
-            self.arguments = self.new_arguments()
-        names, values = self.arguments
-        names = names if method.takes_array else names.rpartition(",")[0]
-        names = self.declare("calldataarg") if self.rng.random() < 0.2 else names
-        from_start = self.rng.random() < 0.15
-        self.storage, result = run(method, self.start if from_start else self.storage, values)
-        self.has_twist |= self.reverts.setdefault(method.name, result is None) != (result is None)
-        is_caught = result is None or self.rng.random() < 0.5
-        name = self.declare("uint256", f"{method.name}{'@withrevert' * is_caught}(e, {names})"
-                            + " at start" * from_start)
-        reverted = self.declare("bool", "lastReverted")
-        self.observe(reverted if result is None else f"!{reverted} && {name} == {result}")
-
-    def write(self, name: str, methods: list[MethodWriter]) -> str:
-        self.observe_storage()
-        calls = self.rng.choices(methods, k=self.rng.randint(1, 2))
-        reads_content = self.rng.random() < 0.25
-        for method in calls + calls[:1] * (self.rng.random() < 0.6):
-            if reads_content:
-                self.read_content()
-            self.call(method)
-        self.observe_storage()
-        self.lines.append(f"assert !({' && '.join(self.facts or ['true'])});")
-        return f"rule {name}() {{\n" + "".join(f"    {line}\n" for line in self.lines) + "}\n"
+def write_methods(rng: random.Random) -> list[MethodWriter]:
+    return [MethodWriter(rng, f"f{index}") for index in range(METHODS)]
 
 
-def write_scene(folder: Path, seed: int, settings: dict[str, object]) -> Path:
-    """Return the configuration."""
-    rng = random.Random(seed)
-    methods = [MethodWriter(rng, f"f{index}") for index in range(METHODS)]
-    has_ghost = rng.random() < 0.25
-    rules: list[str] = []
-    while len(rules) < RULES:
-        writer = RuleWriter(rng, has_ghost)
-        try:
-            rule = writer.write(f"seed{seed}_rule{len(rules)}", methods)
-        except TimeoutError:  # a loop that pushes to the array that it walks
-            continue
-        if writer.has_twist or rng.random() < PLAIN_SHARE:
-            rules.append(rule)
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / "Planted.sol").write_text(CONTRACT.format("".join(method.text()[0] for method in methods)))
-    (folder / "Planted.spec").write_text(GHOST * has_ghost + "\n".join(rules))
-    conf = folder / "Planted.conf"
-    conf.write_text(json.dumps({"files": ["Planted.sol"], "verify": "Planted:Planted.spec", **settings}))
-    return conf
+def planted_arguments(rng: random.Random, most: int = LARGEST) -> Arguments:
+    return rng.randrange(most), rng.randrange(most), planted_storage(rng, most)["list"]
+
+
+def source(methods: list[MethodWriter], more: str = "") -> str:
+    return CONTRACT.format("".join(method.text()[0] for method in methods) + more)
