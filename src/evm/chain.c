@@ -76,15 +76,18 @@ static bool is_code(const char *text) {
 
 struct question {
     const char *method;
-    const char *member; /* of the result, or NULL for all of it */
+    const char
+        *member; /* of the result, or NULL for all of it; of a list, the first entry counts */
     bool (*is_valid)(const char *text);
 };
 
 static char *ask_node(struct node *node, struct question question, const char *parameters,
                       GError **error) {
     g_autoptr(json_object) result = rpc_call(node->rpc, question.method, parameters, error);
-    const char *text = json_object_get_string(
-        question.member != NULL ? json_get(result, question.member) : result);
+    json_object *part = question.member != NULL ? json_get(result, question.member) : result;
+    if (question.member != NULL && json_object_is_type(part, json_type_array))
+        part = json_object_array_get_idx(part, 0);
+    const char *text = json_object_get_string(part);
     if (text != NULL && question.is_valid(text))
         return g_strdup(text);
     if (result != NULL)
@@ -267,6 +270,20 @@ static bool read_header(struct chain *chain, json_object *header, uint64_t wante
     return true;
 }
 
+/* How the fee follows from the header changes between forks, so the node is asked. One that does
+ * not answer leaves it zero, and can still serve all the code that never reads it. */
+static u256 fetch_blob_fee(struct chain *chain, json_object *header) {
+    u256 excess;
+    if (!json_word(json_get(header, "excessBlobGas"), &excess) || u256_is_zero(excess))
+        return u256_from(1);
+    g_autofree char *parameters =
+        g_strdup_printf("[\"0x1\",\"%s\",[]]", u256_hex(u256_from(chain->block), 0).text);
+    u256 fee = word_in(
+        ask(chain, (struct question){"eth_feeHistory", "baseFeePerBlobGas", is_word}, parameters));
+    g_clear_error(&chain->failure);
+    return fee;
+}
+
 /* Terms are named after a chain, so two nodes must not give one name. */
 static const char *unique_name(const struct chain *chain) {
     const struct node *node = chain->node;
@@ -297,6 +314,7 @@ static struct chain *open_block(struct node *node, uint64_t block, GError **erro
         fail_with(error, "%s gave a malformed block", rpc_origin(node->rpc));
         return NULL;
     }
+    chain->environment[ENV_BLOB_BASE_FEE] = fetch_blob_fee(chain, header);
     chain->name = unique_name(chain);
     chain->balances = map_of(chain, MAP_BALANCES, "balance", u256_from(0));
     chain->block_hashes = map_of(chain, MAP_BLOCK_HASHES, "block hash", u256_from(0));
@@ -326,6 +344,8 @@ void chain_enter(struct chain *chain, struct state *state) {
         state->environment[header_fields[i].field] =
             word_of(chain->environment[header_fields[i].field]);
     state->environment[ENV_CHAIN_ID] = word_of(chain->node->id);
+    if (!u256_is_zero(chain->environment[ENV_BLOB_BASE_FEE]))
+        state->environment[ENV_BLOB_BASE_FEE] = word_of(chain->environment[ENV_BLOB_BASE_FEE]);
 }
 
 /* ---- Nodes ---- */
@@ -402,6 +422,9 @@ void chain_review(const struct chain *chain, struct result *result) {
     result->fleeting = true;
     g_ptr_array_add(result->assumptions, g_strdup_printf("the state of %s, as %s gives it",
                                                          chain->name, rpc_origin(rpc)));
+    if (u256_is_zero(chain->environment[ENV_BLOB_BASE_FEE]))
+        result_assume(result, "nothing depends on block.blobbasefee, which the node does not give",
+                      true);
     if (chain->failure != NULL)
         result_give_up(result, REASON_NODE, NULL, "%s", chain->failure->message);
 }

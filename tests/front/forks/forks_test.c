@@ -174,6 +174,11 @@ static void a_rate_limit_is_waited_out_and_the_answer_kept(void **state) {
     expect_of_mock(*state, "null", "--no-cache", "it has no such thing");
 }
 
+static void the_blob_fee_is_the_nodes(void **state) {
+    expect_of_mock(*state, "plain", "--no-cache", "fee = 7");
+    expect_of_mock(*state, "feeless", "--no-cache", "which the node does not give");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tests_on_a_fork_get_their_verdicts),
@@ -181,6 +186,7 @@ int main(void) {
         cmocka_unit_test(a_deployed_contract_is_checked_on_its_own_storage),
         cmocka_unit_test(bad_answers_give_no_verdict),
         cmocka_unit_test(a_rate_limit_is_waited_out_and_the_answer_kept),
+        cmocka_unit_test(the_blob_fee_is_the_nodes),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }

@@ -7,11 +7,13 @@ import json
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
-BLOCK = {"number": "0x2", "timestamp": "0x9", "gasLimit": "0xffffff", "hash": "0x" + "ab" * 32}
+BLOCK = {"number": "0x2", "timestamp": "0x9", "gasLimit": "0xffffff", "hash": "0x" + "ab" * 32,
+         "excessBlobGas": "0x1000000"}
 RESULTS: dict[str, Any] = {
     "eth_chainId": "0x309",
     "web3_clientVersion": "mock",
     "eth_getBlockByNumber": BLOCK,
+    "eth_feeHistory": {"baseFeePerBlobGas": ["0x7", "0x8"]},
     "eth_getTransactionCount": "0x0",
     "eth_getBalance": "0x0",
     "eth_getStorageAt": "0x2a",
@@ -40,6 +42,8 @@ class Node(BaseHTTPRequestHandler):
         answer = {"jsonrpc": "2.0", "id": request["id"], "result": RESULTS.get(method)}
         if method == "eth_getCode":
             answer["result"] = READER if request["params"][0].endswith("c0de00") else "0x"
+        if method == "eth_feeHistory" and manner == "feeless":
+            answer["result"] = None
         if manner == "html":
             return self.send(200, "<html>")
         if method == "eth_getStorageAt":

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-pragma solidity ^0.8.20;
+pragma solidity ^0.8.24;
 
 import "./Node.sol";
 
@@ -35,9 +35,9 @@ contract SelectingTest {
 
 contract SecretTest {
     // expect: violated check_showsNoKey
-    function check_showsNoKey(uint256 x) external {
+    function check_showsNoKey(uint256 x, uint256 fee) external {
         forks.createSelectFork(forks.rpcUrl("local"));
-        assert(x != read(5));
+        assert(x != read(5) || fee != block.blobbasefee);
     }
 }
 
