@@ -30,13 +30,29 @@ struct cheat {
 
 /* Each table ends with a row that has no signature. In a signature, `|` parts the choices for the
  * name or a parameter, `?` follows a parameter that may be left out, and results may come last. */
-#define EACH_CHEAT_TABLE(X)                                                                    \
-    X(arbitrary_cheats)                                                                        \
-    X(assertion_cheats) X(calldata_cheats) X(code_cheats) X(curve_cheats) X(delegation_cheats) \
-        X(expected_call_cheats) X(file_cheats) X(fork_cheats) X(gas_cheats) X(json_cheats)     \
-            X(key_cheats) X(log_cheats) X(mnemonic_cheats) X(mock_cheats) X(revert_cheats)     \
-                X(sender_cheats) X(snapshot_cheats) X(state_cheats) X(string_cheats)           \
-                    X(text_cheats) X(variable_cheats)
+#define EACH_CHEAT_TABLE(X) \
+    X(arbitrary_cheats)     \
+    X(assertion_cheats)     \
+    X(calldata_cheats)      \
+    X(code_cheats)          \
+    X(curve_cheats)         \
+    X(delegation_cheats)    \
+    X(expected_call_cheats) \
+    X(file_cheats)          \
+    X(fork_cheats)          \
+    X(gas_cheats)           \
+    X(json_cheats)          \
+    X(key_cheats)           \
+    X(log_cheats)           \
+    X(mnemonic_cheats)      \
+    X(mock_cheats)          \
+    X(revert_cheats)        \
+    X(sender_cheats)        \
+    X(snapshot_cheats)      \
+    X(state_cheats)         \
+    X(string_cheats)        \
+    X(text_cheats)          \
+    X(variable_cheats)
 #define DECLARE_CHEAT_TABLE(name) extern const struct cheat name[];
 EACH_CHEAT_TABLE(DECLARE_CHEAT_TABLE)
 
